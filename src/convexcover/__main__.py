@@ -1,0 +1,5 @@
+"""`python -m convexcover`."""
+
+from convexcover.cli import main
+
+main()

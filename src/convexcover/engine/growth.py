@@ -1,0 +1,180 @@
+"""Algorithm 2: grow a subclass from each seed that no earlier one holds."""
+
+import bisect
+from collections.abc import Iterable, Iterator
+
+import attrs
+import numpy as np
+from joblib import Parallel, delayed, effective_n_jobs
+
+from convexcover.engine.problem import Draft, Problem, measure
+from convexcover.protocol import BoolArray, FloatArray, Growable, Grower, IndexArray, Region
+from convexcover.toolkit import jit, squared_distance
+
+# Kernels cannot be interrupted, so no batch is long.
+FIRST_BATCH, LONGEST_BATCH = 64, 1024
+
+
+class GenericGrower:
+    """The twin of every compiled grower, which needs only the three methods."""
+
+    _members: list[int]
+    _region: Region | None
+
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+
+    def start(self, seed: int) -> bool:
+        self._members, self._region = [], None
+        return self._accepts(seed)
+
+    def offer(self, candidates: IndexArray, patience: int) -> BoolArray:
+        verdicts = np.zeros(len(candidates), dtype=bool)
+        refusals = 0
+        for position, candidate in enumerate(candidates):
+            verdicts[position] = self._accepts(candidate)
+            refusals = 0 if verdicts[position] else refusals + 1
+            if refusals == patience:
+                break
+        return verdicts
+
+    def _accepts(self, candidate: int) -> bool:
+        if not self._changes_nothing(candidate):
+            region = self._problem.feasible_region(np.sort([*self._members, candidate]))
+            if region is None:
+                return False
+            self._region = region
+        bisect.insort(self._members, candidate)
+        return True
+
+    def _changes_nothing(self, candidate: int) -> bool:
+        if self._region is None or not self._problem.traits.stable:
+            return False
+        return measure(self._region, self._problem.positives[[candidate]])[0] <= 0
+
+
+@attrs.frozen(eq=False)
+class FixedOrder:
+    """Every positive is a candidate, in the same order for all seeds."""
+
+    order: IndexArray
+
+    @property
+    def patience(self) -> int:
+        return len(self.order)
+
+    def batches(self, positives: FloatArray, seed: int) -> Iterator[IndexArray]:
+        candidates = self.order[self.order != seed]
+        for start in range(0, len(candidates), LONGEST_BATCH):
+            yield candidates[start : start + LONGEST_BATCH]
+
+
+@attrs.frozen
+class NearestFirst:
+    """Candidates come by distance from the seed, until `patience` in a row are refused."""
+
+    patience: int
+
+    def batches(self, positives: FloatArray, seed: int) -> Iterator[IndexArray]:
+        # Most subclasses end early, so only the next shell of candidates is ever sorted.
+        distances = _squared_distances(positives, seed)
+        reached, count = -1.0, FIRST_BATCH
+        while reached < np.inf:
+            radius = np.partition(distances, count)[count] if count < len(distances) else np.inf
+            shell = np.flatnonzero((reached < distances) & (distances <= radius))
+            shell = shell[np.argsort(distances[shell], kind="stable")]
+            for start in range(0, len(shell), LONGEST_BATCH):
+                yield shell[start : start + LONGEST_BATCH]
+            reached, count = radius, 4 * count
+
+
+Candidates = FixedOrder | NearestFirst
+
+
+@jit
+def _squared_distances(positives: FloatArray, seed: int) -> FloatArray:
+    distances = np.empty(len(positives))
+    for row in range(len(positives)):
+        distances[row] = squared_distance(positives[row], positives[seed])
+    distances[seed] = -1.0  # in no shell
+    return distances
+
+
+def grow_family(
+    problem: Problem, seeds: IndexArray, candidates: Candidates, n_jobs: int | None = None
+) -> list[Draft]:
+    """Grow a subclass from each of `seeds` that no earlier subclass holds."""
+    covered = np.zeros(len(seeds), dtype=bool)
+    pending = (seed for seed in seeds.tolist() if not covered[seed])
+    family = []
+    for seed, draft in _grow_each(problem, pending, candidates, n_jobs):
+        # Workers run ahead. Dropping the seeds covered meanwhile gives the serial result.
+        if draft is not None and not covered[seed]:
+            covered[draft.members] = True
+            family.append(draft)
+    return family
+
+
+def _grow_each(
+    problem: Problem, seeds: Iterable[int], candidates: Candidates, n_jobs: int | None
+) -> Iterator[tuple[int, Draft | None]]:
+    if n_jobs == 1 or effective_n_jobs(n_jobs) == 1:
+        grower = make_grower(problem)
+        return (_grow(problem, seed, candidates, grower) for seed in seeds)
+    parallel = Parallel(n_jobs, prefer="threads", return_as="generator", pre_dispatch="n_jobs")
+    return parallel(delayed(_grow)(problem, seed, candidates) for seed in seeds)
+
+
+def make_grower(problem: Problem) -> Grower:
+    """Return the representation's own grower if it takes the problem, else the generic one."""
+    shape = problem.representation
+    if isinstance(shape, Growable):
+        grower = shape.grower(problem.positives, problem.negatives, problem.exclusion)
+        if grower is not None:
+            return grower
+    return GenericGrower(problem)
+
+
+def _grow(
+    problem: Problem, seed: int, candidates: Candidates, grower: Grower | None = None
+) -> tuple[int, Draft | None]:
+    grower = grower or make_grower(problem)
+    if not grower.start(seed):
+        return seed, None
+    accepted = _offer(
+        grower, seed, candidates.batches(problem.positives, seed), candidates.patience
+    )
+    if problem.traits.accuracy > 0:
+        return seed, _confirm(problem, accepted)
+    accepted.sort()
+    return seed, Draft(accepted)
+
+
+def _offer(grower: Grower, seed: int, batches: Iterable[IndexArray], patience: int) -> IndexArray:
+    """Return the seed and the candidates that join it, in the order in which they do."""
+    accepted = [np.array([seed])]
+    refusals = 0
+    for batch in batches:
+        (positions,) = grower.offer(batch, patience).nonzero()
+        if len(positions) == 0:
+            refusals += len(batch)
+        elif refusals + positions[0] >= patience:  # a run of refusals that spans two batches
+            break
+        else:
+            accepted.append(batch[positions])
+            refusals = len(batch) - 1 - positions[-1]
+        if refusals >= patience:
+            break
+    return np.concatenate(accepted)
+
+
+def _confirm(problem: Problem, accepted: IndexArray) -> Draft | None:
+    """Give up the latest members until `enclose`, and not just an inexact grower, is satisfied."""
+    count, step = len(accepted), 1
+    while True:
+        members = np.sort(accepted[:count])
+        if (region := problem.feasible_region(members)) is not None:
+            return Draft(members, region)
+        if count == 1:
+            return None
+        count, step = max(1, count - step), 2 * step

@@ -1,0 +1,95 @@
+"""The nearest-region rule, and its ties."""
+
+import functools
+from collections.abc import Iterator, Sequence
+
+import attrs
+import numpy as np
+
+from convexcover.engine.problem import measure
+from convexcover.protocol import (
+    FloatArray,
+    HasRelativeDepth,
+    IndexArray,
+    Locatable,
+    Locator,
+    Region,
+    Representation,
+)
+
+#: The most distances held at once.
+BLOCK_CELLS = 2**21
+
+
+@attrs.frozen(eq=False, slots=False)
+class Atlas:
+    """Regions among which points find their nearest.
+
+    Regions within `slack` of the least distance tie. A tie goes to the greatest relative depth,
+    then to the most members, then to the earliest region.
+
+    Attributes
+    ----------
+    sizes : ndarray of shape (n_regions,)
+        The weight of each region's members.
+    slack : float
+        The tolerance of the points that the regions were made from.
+    """
+
+    representation: Representation
+    regions: Sequence[Region]
+    sizes: FloatArray
+    slack: float
+
+    def distances(self, X: FloatArray) -> FloatArray:
+        """Measure every row against every region, (n, d) -> (n, n_regions)."""
+        return np.column_stack([measure(region, X) for region in self.regions])
+
+    def nearest_group(self, X: FloatArray, groups: IndexArray) -> IndexArray:
+        """Return, for each row, the entry of `groups` that belongs to its nearest region."""
+        found = np.full(len(X), -1)
+        for block in self._blocks(len(X)):
+            points, winners = X[block], found[block]
+            if self._locator is not None:
+                winners[:] = self._locator.nearest_group(points, groups, self.slack)
+            if (unsure := winners < 0).any():
+                points = points[unsure]
+                winners[unsure] = groups[self.choose(points, self.distances(points))]
+        return found
+
+    def group_distances(self, X: FloatArray, groups: IndexArray) -> tuple[FloatArray, IndexArray]:
+        """Return the least distance to each group, (n, n_groups), and the nearest group, (n,)."""
+        least = np.full((len(X), groups.max() + 1), np.inf)
+        winners = np.empty(len(X), dtype=np.intp)
+        for block in self._blocks(len(X)):
+            distances = self.distances(X[block])
+            winners[block] = groups[self.choose(X[block], distances)]
+            for group in np.unique(groups):
+                least[block, group] = distances[:, groups == group].min(axis=1)
+        return least, winners
+
+    def choose(self, X: FloatArray, distances: FloatArray) -> IndexArray:
+        """Return each row's nearest region, given its `distances` to them all."""
+        tied = distances <= distances.min(axis=1, keepdims=True) + self.slack
+        contested = tied & (distances <= self.slack) & (tied.sum(axis=1, keepdims=True) > 1)
+        if contested.any():
+            depths = np.where(tied, 0.0, -1.0)
+            for index in np.flatnonzero(contested.any(axis=0)):
+                region, rows = self.regions[index], contested[:, index]
+                if isinstance(region, HasRelativeDepth):
+                    # Rounded, so that equal depths fall through to the members.
+                    depths[rows, index] = np.round(region.relative_depth(X[rows]), 6)
+            tied = depths == depths.max(axis=1, keepdims=True)
+        return np.where(tied, self.sizes, -1.0).argmax(axis=1)
+
+    @functools.cached_property
+    def _locator(self) -> Locator | None:
+        shape = self.representation
+        return shape.locator(self.regions) if isinstance(shape, Locatable) else None
+
+    def _blocks(self, n_rows: int) -> Iterator[slice]:
+        step = max(1, min(8192, BLOCK_CELLS // len(self.regions)))
+        return (slice(start, start + step) for start in range(0, n_rows, step))
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "_locator"}

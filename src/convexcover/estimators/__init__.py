@@ -1,0 +1,1 @@
+"""The scikit-learn classifiers, and the embedding of tables into points."""

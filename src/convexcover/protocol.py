@@ -1,0 +1,300 @@
+"""What a shape is, and what it may add.
+
+A *representation* turns points Z into a closed convex *region* R(Z). The conventions:
+
+- **Arrays** hold one point a row, as finite C-ordered float64.
+- **Sign.** A directed distance is positive outside, and zero or negative inside.
+- **Units.** It is a length, in the units of the points.
+- **Closedness.** The boundary belongs to the region.
+- **Tolerance.** Rounding puts a shape's own points just outside it. So the engine counts a point
+  as inside when its distance is at most τ, and the laws ignore disagreement within τ::
+
+      τ(Z) = EXTENT_SHARE · ‖max Z − min Z‖ + ROUNDING_SHARE · ‖max |Z|‖
+
+  with maxima and minima taken by column. `convexcover.toolkit.tolerance` computes it.
+
+Only `Representation` and `Region` are required. The other protocols here are optional, and are
+recognised by their members: nothing needs to subclass them.
+"""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Protocol, runtime_checkable
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+FloatArray = NDArray[np.float64]
+IndexArray = NDArray[np.intp]
+BoolArray = NDArray[np.bool_]
+
+EXTENT_SHARE = 1e-9
+ROUNDING_SHARE = 32 * 2.0**-52
+#: Depths that sum to ξ exactly, as they do on lattices, must not fail by rounding.
+DEPTH_SLACK = 1e-9
+
+
+class Region(Protocol):
+    """One closed convex set. It is immutable, and safe to share between threads."""
+
+    def directed_distance(self, X: FloatArray) -> FloatArray:
+        """Measure each row of `X`, (n, d) -> (n,): finite, > 0 outside and <= 0 inside."""
+        ...
+
+    def contains(self, X: FloatArray) -> BoolArray:
+        """Say which rows of `X` lie in the region, (n, d) -> (n,)."""
+        return self.directed_distance(X) <= 0
+
+
+class Representation(Protocol):
+    """A kind of convex set: a frozen value that holds its options, and may have `traits`."""
+
+    @property
+    def name(self) -> str:
+        """The name under which users ask for it."""
+        ...
+
+    def enclose(self, Z: FloatArray) -> Region:
+        """Return R(Z) for any (m, d) with m, d >= 1: one point, repeated and flat sets too."""
+        ...
+
+
+@attrs.frozen(kw_only=True)
+class Traits:
+    """A representation's promises. Each switches on a shortcut, and the law that checks it.
+
+    Attributes
+    ----------
+    monotonic
+        U ⊂ V implies R(U) ⊂ R(V).
+    stable
+        Adding points of R(Z) to Z leaves R(Z) as it is, so such points need no solve.
+    euclidean
+        Outside the region, the directed distance is the Euclidean distance to it.
+    isotropic
+        Rotating Z rotates R(Z), so a classifier may learn a metric that mixes the columns.
+    support_size
+        Maps d to a size such that some V ⊂ Z within that size has R(V) = R(Z).
+    accuracy
+        How near an iterative solver comes to the true region, as a share of the extent of Z.
+        It widens comparisons between regions, never inclusion or exclusion.
+    """
+
+    monotonic: bool = False
+    stable: bool = False
+    euclidean: bool = False
+    isotropic: bool = False
+    support_size: Callable[[int], int] | None = None
+    accuracy: float = attrs.field(default=0.0, validator=attrs.validators.ge(0))
+
+
+_NO_PROMISES = Traits()
+
+
+def traits_of(representation: Representation) -> Traits:
+    """Return what `representation` promises, which by default is nothing."""
+    return getattr(representation, "traits", _NO_PROMISES)
+
+
+@attrs.frozen(kw_only=True)
+class Exclusion:
+    """What it means for a region to exclude the negatives. By default, none lies in it.
+
+    Attributes
+    ----------
+    margin
+        Every negative lies farther than this from the region.
+    xi
+        The relative depths of the negatives inside sum to at most ξ. Where a region has no
+        `relative_depth`, each negative inside costs 1.
+    delta
+        The share of the negatives that lie inside is below δ. With ``xi=inf`` the rule is
+        relaxed by count alone.
+    """
+
+    margin: float = attrs.field(default=0.0, converter=float)
+    xi: float = attrs.field(default=0.0, converter=float)
+    delta: float | None = attrs.field(default=None, converter=attrs.converters.optional(float))
+
+    def __attrs_post_init__(self) -> None:
+        if not 0 <= self.margin < math.inf:
+            raise ValueError(f"margin must be finite and at least 0, not {self.margin}.")
+        if not self.xi >= 0:
+            raise ValueError(f"xi must be at least 0, not {self.xi}.")
+        if self.delta is not None and not 0 < self.delta <= 1:
+            raise ValueError(f"delta must be None or lie in (0, 1], not {self.delta}.")
+        if self.delta is not None and self.is_hard:
+            raise ValueError(
+                "delta has no effect while xi=0 keeps every negative out: "
+                "set xi > 0, or xi=inf to relax by count alone."
+            )
+        if self.margin > 0 and not self.is_hard:
+            raise ValueError("margin keeps negatives away and xi > 0 lets them in: set only one.")
+
+    @property
+    def is_hard(self) -> bool:
+        """Whether no negative at all may lie inside."""
+        return self.xi == 0
+
+    @property
+    def is_hereditary(self) -> bool:
+        """Whether the rule holds for every part of a region that keeps it."""
+        return self.xi in (0, math.inf)
+
+    @property
+    def depth_budget(self) -> float:
+        """The greatest sum of relative depths that keeps the rule."""
+        return self.xi + DEPTH_SLACK
+
+    def most_inside(self, n_negatives: int) -> int:
+        """Return how many of `n_negatives` may lie inside."""
+        if self.is_hard:
+            return 0
+        if self.delta is None:
+            return n_negatives
+        # Rounded first, because 0.07 * 100 is not 7.
+        return max(0, math.ceil(round(self.delta * n_negatives, 9)) - 1)
+
+
+# Optional on a region
+
+
+@runtime_checkable
+class HasRelativeDepth(Protocol):
+    """Prices negatives under ξ, and breaks ties between classes."""
+
+    def relative_depth(self, X: FloatArray) -> FloatArray:
+        """Measure each row within the region's affine hull, (n, d) -> (n,).
+
+        It is 1 at the centre, and 0 on the boundary, outside, and in a region of one point.
+        """
+        ...
+
+
+class HasVolume(Protocol):
+    """Shown when a model is described."""
+
+    @property
+    def volume(self) -> float | None:
+        """The d-dimensional volume: 0 if the region is flat, None if it is too costly to know."""
+        ...
+
+
+class HasDiameter(Protocol):
+    """Shown when a model is described."""
+
+    @property
+    def diameter(self) -> float:
+        """The greatest Euclidean distance between two points of the region."""
+        ...
+
+
+class Vocabulary(Protocol):
+    """Puts geometry into the user's column names and units."""
+
+    def point(self, x: FloatArray) -> str:
+        """Name a point."""
+        ...
+
+    def bounds(self, lower: FloatArray, upper: FloatArray) -> list[str]:
+        """State lower <= x <= upper, leaving out the bounds that don't matter."""
+        ...
+
+    def linear(self, coefficients: FloatArray, constant: float) -> str:
+        """Write the expression coefficients · x + constant."""
+        ...
+
+
+@runtime_checkable
+class Describable(Protocol):
+    """Lets a model print the region as a rule."""
+
+    def describe(self, words: Vocabulary) -> list[str]:
+        """Return conditions, one a line, that together say what lies in the region."""
+        ...
+
+
+# Optional on a representation
+
+
+@runtime_checkable
+class Storable(Protocol):
+    """Saves a region as its own numbers. Without this, a model keeps Z and encloses it again."""
+
+    def to_arrays(self, region: Any) -> Mapping[str, NDArray[Any]]:
+        """Return the numeric arrays that define `region`."""
+        ...
+
+    def from_arrays(self, arrays: Mapping[str, NDArray[Any]]) -> Region:
+        """Rebuild the region, which gives exactly the same distances."""
+        ...
+
+
+class Grower(Protocol):
+    """Grows subclasses one at a time, from warm state. It serves one thread.
+
+    A set Z keeps a hard exclusion when every negative lies farther than margin + τ(Z) from R(Z).
+    Under ξ and δ, the negatives within τ(Z) are the ones inside.
+    """
+
+    def start(self, seed: int) -> bool:
+        """Forget the last subclass, begin with positive `seed`, and say if it keeps the rule."""
+        ...
+
+    def offer(self, candidates: IndexArray, patience: int) -> BoolArray:
+        """Accept, in order, each candidate that keeps the exclusion, and return the verdicts.
+
+        Stop after `patience` refusals in a row within this call. The candidates not reached
+        count as refused.
+        """
+        ...
+
+
+@runtime_checkable
+class Growable(Protocol):
+    """The fast path for "incremental" and "nearest"."""
+
+    def grower(
+        self, positives: FloatArray, negatives: FloatArray, exclusion: Exclusion
+    ) -> Grower | None:
+        """Return a grower, or None to leave this exclusion to the generic loop.
+
+        There may be no negatives.
+        """
+        ...
+
+
+@runtime_checkable
+class Enumerable(Protocol):
+    """The fast path for "exact"."""
+
+    def feasible_sets(
+        self, positives: FloatArray, negatives: FloatArray, exclusion: Exclusion
+    ) -> BoolArray | None:
+        """Mark, in one row for each support V that keeps the exclusion, the positives in R(V).
+
+        Rows that are subsets of others may be left out. None leaves it to the generic search.
+        """
+        ...
+
+
+class Locator(Protocol):
+    """Finds the nearest of a fixed list of regions. It is safe to share between threads."""
+
+    def nearest_group(self, X: FloatArray, groups: IndexArray, slack: float) -> IndexArray:
+        """Return, for each row, the entry of `groups` that belongs to its nearest region.
+
+        Answer only where every region of another group is farther by more than `slack`. Give -1
+        elsewhere, and wherever unsure: the engine then measures every distance and breaks ties.
+        """
+        ...
+
+
+@runtime_checkable
+class Locatable(Protocol):
+    """The fast path for prediction."""
+
+    def locator(self, regions: Sequence[Any]) -> Locator:
+        """Prepare to search `regions`, which this representation made."""
+        ...

@@ -1,0 +1,27 @@
+"""What plugin authors share: tolerance, the affine hull, and the means to write kernels."""
+
+from convexcover.toolkit.affine import AffineHull
+from convexcover.toolkit.arrays import as_finite_points, as_points
+from convexcover.toolkit.compiling import jit, jit_lean
+from convexcover.toolkit.kernels import (
+    dot,
+    runaway_group,
+    squared_distance,
+    tolerance,
+    tolerance_with,
+    widen,
+)
+
+__all__ = [
+    "AffineHull",
+    "as_finite_points",
+    "as_points",
+    "dot",
+    "jit",
+    "jit_lean",
+    "runaway_group",
+    "squared_distance",
+    "tolerance",
+    "tolerance_with",
+    "widen",
+]

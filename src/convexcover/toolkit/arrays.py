@@ -1,0 +1,30 @@
+"""The one array layout that kernels are compiled for."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from convexcover.protocol import FloatArray
+
+
+def as_points(X: ArrayLike, dimension: int | None = None) -> FloatArray:
+    """Return `X` as a writable C-ordered float64 matrix, copying it only if it is not one.
+
+    Kernels check no bounds, so a region passes its `dimension` to have the width checked.
+    """
+    points = np.asarray(X, dtype=np.float64, order="C")
+    if points.ndim != 2 or dimension not in (None, points.shape[1]):
+        raise ValueError(
+            f"Expected one point a row, in shape (n, {dimension or 'd'}), not {points.shape}."
+        )
+    return points if points.flags.writeable else points.copy()
+
+
+def as_finite_points(X: ArrayLike, name: str = "Z") -> FloatArray:
+    """Return `X` as at least one finite point, or say what is wrong with it."""
+    points = as_points(X)
+    if points.size == 0:
+        raise ValueError(f"{name} needs at least one row and one column, not {points.shape}.")
+    if not np.isfinite(points).all():
+        row, column = np.argwhere(~np.isfinite(points))[0]
+        raise ValueError(f"{name} holds {points[row, column]} in row {row}, column {column}.")
+    return points
