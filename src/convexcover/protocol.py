@@ -172,6 +172,15 @@ class HasRelativeDepth(Protocol):
         ...
 
 
+@runtime_checkable
+class HasGap(Protocol):
+    """The fast path for a region whose depth costs more than its distance from outside."""
+
+    def gap(self, X: FloatArray) -> FloatArray:
+        """Return the directed distance of each row, but 0 inside, (n, d) -> (n,)."""
+        ...
+
+
 class HasVolume(Protocol):
     """Shown when a model is described."""
 

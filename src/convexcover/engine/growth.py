@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
 
-from convexcover.engine.problem import Draft, Problem, measure
+from convexcover.engine.problem import Draft, Problem, gap
 from convexcover.protocol import BoolArray, FloatArray, Growable, Grower, IndexArray, Region
 from convexcover.toolkit import jit, squared_distance
 
@@ -50,7 +50,7 @@ class GenericGrower:
     def _changes_nothing(self, candidate: int) -> bool:
         if self._region is None or not self._problem.traits.stable:
             return False
-        return measure(self._region, self._problem.positives[[candidate]])[0] <= 0
+        return gap(self._region, self._problem.positives[[candidate]])[0] == 0
 
 
 @attrs.frozen(eq=False)

@@ -1,6 +1,6 @@
 """One class against the rest, and the test of the exclusion from the three methods alone."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import attrs
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from convexcover.protocol import (
     Exclusion,
     FloatArray,
+    HasGap,
     HasRelativeDepth,
     IndexArray,
     Region,
@@ -53,7 +54,7 @@ class Problem:
     def _excludes(self, region: Region, within: float) -> bool:
         if len(self.negatives) == 0:
             return True
-        inside = measure(region, self.negatives) <= self.exclusion.margin + within
+        inside = gap(region, self.negatives) <= self.exclusion.margin + within
         count = int(np.count_nonzero(inside))
         if count > self.exclusion.most_inside(len(self.negatives)):
             return False
@@ -75,3 +76,11 @@ def measure(region: Region, X: FloatArray) -> FloatArray:
             "`convexcover verify` finds the smallest input on which it does not."
         )
     return distances
+
+
+def gap(region: Region, X: FloatArray) -> FloatArray:
+    """Return how far outside the region each row lies, which is 0 inside."""
+    # hasattr, because isinstance of a protocol takes longer than measuring a few points.
+    if hasattr(region, "gap"):
+        return cast(HasGap, region).gap(X)
+    return np.maximum(measure(region, X), 0.0)

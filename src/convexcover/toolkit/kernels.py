@@ -28,6 +28,15 @@ def squared_distance(a: FloatArray, b: FloatArray) -> float:
 
 
 @jit_lean
+def squared_gap(lower: FloatArray, upper: FloatArray, x: FloatArray) -> float:
+    """Return the squared distance from `x` to the box with these bounds, which is 0 inside."""
+    total = 0.0
+    for axis in range(len(x)):
+        total += max(lower[axis] - x[axis], x[axis] - upper[axis], 0.0) ** 2
+    return total
+
+
+@jit_lean
 def widen(lower: FloatArray, upper: FloatArray, point: FloatArray) -> None:
     """Stretch the bounds, in place, to hold `point`."""
     for axis in range(len(point)):

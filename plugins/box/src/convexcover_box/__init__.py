@@ -62,7 +62,8 @@ class BoxLocator:
     uppers: FloatArray
 
     def nearest_group(self, X: FloatArray, groups: IndexArray, slack: float) -> IndexArray:
-        return kernels.nearest_groups(self.lowers, self.uppers, as_points(X), groups, slack)
+        X = as_points(X, self.lowers.shape[1])
+        return kernels.nearest_groups(self.lowers, self.uppers, X, groups, slack)
 
 
 def _support_size(dimension: int) -> int:

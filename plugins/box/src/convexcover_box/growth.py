@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from convexcover.protocol import BoolArray, FloatArray, IndexArray
-from convexcover.toolkit import as_points, jit_lean, tolerance_with, widen
-from convexcover_box.kernels import squared_gap
+from convexcover.toolkit import as_points, jit_lean, squared_gap, tolerance_with, widen
 
 #: How many of the negatives that lately refused a candidate are tried first.
 REFUSERS = 16

@@ -5,16 +5,7 @@ import math
 import numpy as np
 
 from convexcover.protocol import FloatArray, IndexArray
-from convexcover.toolkit import jit, jit_lean, runaway_group
-
-
-@jit_lean
-def squared_gap(lower: FloatArray, upper: FloatArray, x: FloatArray) -> float:
-    """Return the squared distance from `x` to the box, which is 0 inside."""
-    total = 0.0
-    for axis in range(len(x)):
-        total += max(lower[axis] - x[axis], x[axis] - upper[axis], 0.0) ** 2
-    return total
+from convexcover.toolkit import jit, jit_lean, runaway_group, squared_gap
 
 
 @jit_lean

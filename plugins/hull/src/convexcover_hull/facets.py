@@ -1,0 +1,59 @@
+"""A hull's facets, from Qhull. Their number explodes with the dimension."""
+
+from typing import Self
+
+import attrs
+import numpy as np
+
+from convexcover.protocol import FloatArray
+from convexcover.toolkit import AffineHull
+
+#: The greatest affine dimension in which facets are built.
+MAX_DIMENSION = 6
+_BLOCK_CELLS = 2**21
+
+
+@attrs.frozen(eq=False)
+class Facets:
+    """The half-spaces {x : normals @ (x − origin) ≤ offsets} that bound a hull within its flat.
+
+    Attributes
+    ----------
+    normals : ndarray of shape (n_facets, d)
+        Of unit length, pointing outward.
+    content : float
+        The volume within the flat.
+    """
+
+    origin: FloatArray
+    normals: FloatArray
+    offsets: FloatArray
+    content: float
+
+    @classmethod
+    def of(cls, vertices: FloatArray, flat: AffineHull) -> Self:
+        """Build the facets of `vertices`, whose `flat` has 1 to MAX_DIMENSION dimensions."""
+        from scipy.spatial import ConvexHull
+
+        # Qhull's tolerances assume that no axis is far thinner than another.
+        coordinates = flat.coordinates(vertices)
+        widths = np.abs(coordinates).max(axis=0)
+        coordinates /= widths
+        if flat.dimension == 1:
+            planes = np.array([[1, -coordinates.max()], [-1, coordinates.min()]])
+            content = np.ptp(coordinates)
+        else:
+            # Q12: nearly coplanar vertices may merge into a wide facet instead of failing.
+            hull = ConvexHull(coordinates, qhull_options="Qx Q12")
+            planes, content = np.unique(hull.equations, axis=0), hull.volume
+        normals = (planes[:, :-1] / widths) @ flat.axes
+        lengths = np.linalg.norm(normals, axis=1)
+        offsets = -planes[:, -1] / lengths
+        return cls(flat.origin, normals / lengths[:, None], offsets, float(content * widths.prod()))
+
+    def depths(self, X: FloatArray) -> FloatArray:
+        """Return the distance from each row, which lies inside, to the nearest facet."""
+        n_blocks = 1 + len(X) * len(self.offsets) // _BLOCK_CELLS
+        blocks = np.array_split(X - self.origin, n_blocks)
+        depths = [(self.offsets - block @ self.normals.T).min(axis=1) for block in blocks]
+        return np.concatenate(depths).clip(min=0)

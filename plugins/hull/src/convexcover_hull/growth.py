@@ -1,0 +1,195 @@
+"""Growing a hull while every negative stays out of reach.
+
+Each negative shelters behind a *cut*: a plane with the whole hull on its other side. One cut
+shelters many, so a candidate is tested against a few planes and not against every negative. Those
+whose cut it crosses move behind another, and only where none will do does Wolfe's algorithm run:
+it finds a new cut, or proves that the candidate has to be refused.
+
+At first every negative shelters behind cut 0, which is a sphere around the seed.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from convexcover.protocol import BoolArray, FloatArray, IndexArray
+from convexcover.toolkit import as_points, dot, jit_lean, squared_distance, tolerance_with, widen
+from convexcover_hull.kernels import set_column
+from convexcover_hull.wolfe import Work, distance_bounds, highest, make_work, project
+
+#: Rough cuts are cheaper to find, and shelter nearly as long as the best ones.
+LOOSENESS = 0.5
+#: The sphere grows in steps, since each one passes over all the negatives behind it.
+SPHERE_STEP = 1.15
+NOBODY = -1
+
+
+class Cuts(NamedTuple):
+    """The cuts, each with a linked list of the negatives that it shelters."""
+
+    normals: FloatArray  # one a column
+    reached: FloatArray  # the hull's greatest height along each normal
+    trial: FloatArray  # the same, with the candidate in the hull
+    lowest: FloatArray  # the least height of a negative behind each cut
+    first: IndexArray
+    following: IndexArray  # for each negative
+    heights: FloatArray  # for each negative, along its own cut's normal
+    clearances: FloatArray
+    count: IndexArray
+
+
+class Members(NamedTuple):
+    columns: FloatArray
+    seed: FloatArray
+    lower: FloatArray
+    upper: FloatArray
+    count: IndexArray
+
+
+class State(NamedTuple):
+    positives: FloatArray
+    negatives: FloatArray
+    margin: float
+    members: Members
+    cuts: Cuts
+    work: Work
+
+
+class HullGrower:
+    """The compiled twin of the generic loop, for the hard rule and the margin."""
+
+    def __init__(self, positives: FloatArray, negatives: FloatArray, margin: float) -> None:
+        (m, d), room = positives.shape, len(negatives) + 2
+        members = Members(
+            np.empty((d, m + 1)), np.empty(d), np.empty(d), np.empty(d), np.zeros(1, np.intp)
+        )
+        cuts = Cuts(
+            normals=np.zeros((d, room)),
+            reached=np.empty(room),
+            trial=np.empty(room),
+            lowest=np.empty(room),
+            first=np.empty(room, np.intp),
+            following=np.empty(room, np.intp),
+            heights=np.empty(room),
+            clearances=np.empty(room),
+            count=np.zeros(1, np.intp),
+        )
+        work = make_work(d, m + 1)
+        self._state = State(as_points(positives), as_points(negatives), margin, members, cuts, work)
+
+    def start(self, seed: int) -> bool:
+        return _start(self._state, seed)
+
+    def offer(self, candidates: IndexArray, patience: int) -> BoolArray:
+        verdicts = np.zeros(len(candidates), dtype=bool)
+        _offer(self._state, candidates, patience, verdicts)
+        return verdicts
+
+
+@jit_lean
+def _start(state: State, seed: int) -> bool:
+    members, cuts, point = state.members, state.cuts, state.positives[seed]
+    for axis in range(len(point)):
+        members.seed[axis] = members.lower[axis] = members.upper[axis] = point[axis]
+    set_column(members.columns, np.intp(0), point)
+    members.count[0] = cuts.count[0] = 1
+    cuts.reached[0], cuts.lowest[0], cuts.first[0] = 0.0, np.inf, NOBODY
+    for negative in range(len(state.negatives)):
+        distance = math.sqrt(squared_distance(state.negatives[negative], point))
+        _shelter(cuts, np.intp(0), negative, distance)
+    return cuts.lowest[0] > state.margin + tolerance_with(point, point, point)
+
+
+@jit_lean
+def _offer(state: State, candidates: IndexArray, patience: int, verdicts: BoolArray) -> None:
+    refusals = 0
+    for position in range(len(candidates)):
+        verdicts[position] = _take(state, state.positives[candidates[position]])
+        refusals = 0 if verdicts[position] else refusals + 1
+        if refusals == patience:
+            return
+
+
+@jit_lean
+def _take(state: State, point: FloatArray) -> bool:
+    """Add `point` to the hull, unless that brings a negative within reach."""
+    members, cuts = state.members, state.cuts
+    reach = state.margin + tolerance_with(members.lower, members.upper, point)
+    set_column(members.columns, members.count[0], point)
+    project(point, cuts.normals, cuts.count[0], cuts.trial)
+    cuts.trial[0] = math.sqrt(squared_distance(point, members.seed))
+    for cut in range(cuts.count[0]):
+        cuts.trial[cut] = max(cuts.trial[cut], cuts.reached[cut])
+    # The sphere comes last: a refusal is likelier among the negatives that came near before.
+    for cut in range(cuts.count[0] - 1, -1, -1):
+        if cuts.lowest[cut] <= cuts.trial[cut] + reach and not _evacuate(state, cut, reach):
+            return False
+    for cut in range(cuts.count[0]):
+        cuts.reached[cut] = cuts.trial[cut]
+    widen(members.lower, members.upper, point)
+    members.count[0] += 1
+    return True
+
+
+@jit_lean
+def _evacuate(state: State, cut: int, reach: float) -> bool:
+    """Find other shelter for the negatives that `cut` no longer keeps out of reach.
+
+    Shelter from the hull with the candidate is shelter from the hull without it, so nothing has
+    to be undone after a refusal.
+    """
+    cuts = state.cuts
+    exposed = (cuts.trial[cut] + reach) * (SPHERE_STEP if cut == 0 else 1.0)
+    negative, previous, lowest = cuts.first[cut], NOBODY, np.inf
+    while negative != NOBODY:
+        following = cuts.following[negative]
+        if cuts.heights[negative] > exposed:
+            previous, lowest = negative, min(lowest, cuts.heights[negative])
+        elif not _move(state, negative, cut, reach):
+            return False
+        elif previous == NOBODY:
+            cuts.first[cut] = following
+        else:
+            cuts.following[previous] = following
+        negative = following
+    cuts.lowest[cut] = lowest
+    return True
+
+
+@jit_lean
+def _move(state: State, negative: int, crossed: int, reach: float) -> bool:
+    """Shelter a negative behind the plane that clears it most, or else behind a new one."""
+    cuts, work, point = state.cuts, state.work, state.negatives[negative]
+    project(point, cuts.normals, cuts.count[0], cuts.clearances)
+    for cut in range(cuts.count[0]):
+        cuts.clearances[cut] -= cuts.trial[cut]
+    cuts.clearances[0] = cuts.clearances[crossed] = -np.inf
+    cut = highest(cuts.clearances, cuts.count[0])
+    clearance = cuts.clearances[cut]
+    if clearance <= reach:
+        columns, count = state.members.columns, state.members.count[0] + 1
+        clearance, upper = distance_bounds(work, columns, count, point, reach, np.inf, LOOSENESS)
+        if upper <= reach:
+            return False
+        cut = _vacant_cut(cuts)
+        set_column(cuts.normals, cut, work.normal)
+        cuts.reached[cut] = cuts.trial[cut] = dot(work.normal, point) - clearance
+    _shelter(cuts, cut, negative, cuts.trial[cut] + clearance)
+    return True
+
+
+@jit_lean
+def _vacant_cut(cuts: Cuts) -> int:
+    cut = 1
+    while cut < cuts.count[0] and cuts.first[cut] != NOBODY:
+        cut += 1
+    cuts.count[0] = max(cuts.count[0], cut + 1)
+    cuts.lowest[cut], cuts.first[cut] = np.inf, NOBODY
+    return cut
+
+
+@jit_lean
+def _shelter(cuts: Cuts, cut: int, negative: int, height: float) -> None:
+    cuts.following[negative], cuts.first[cut] = cuts.first[cut], negative
+    cuts.heights[negative], cuts.lowest[cut] = height, min(cuts.lowest[cut], height)

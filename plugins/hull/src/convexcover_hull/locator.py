@@ -1,0 +1,98 @@
+"""The nearest of many hulls. Bounds on the distances tighten only until one group must win."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from convexcover.protocol import FloatArray, IndexArray
+from convexcover.toolkit import (
+    as_points,
+    jit,
+    jit_lean,
+    runaway_group,
+    squared_distance,
+    squared_gap,
+)
+from convexcover_hull.region import HullRegion
+from convexcover_hull.wolfe import EXACT, Work, distance_bounds, make_work
+
+#: How loosely each round measures the hulls that are still in the running.
+ROUNDS = (0.6, 0.05, EXACT)
+
+
+class Hulls(NamedTuple):
+    """Many hulls: their (d, m) arrays of vertices end to end, and what bounds them cheaply."""
+
+    columns: FloatArray
+    starts: IndexArray
+    centers: FloatArray
+    lowers: FloatArray
+    uppers: FloatArray
+
+
+class HullLocator:
+    def __init__(self, regions: Sequence[HullRegion]) -> None:
+        each = [region.vertices for region in regions]
+        self._most_vertices = max(map(len, each))
+        self._hulls = Hulls(
+            columns=np.concatenate([vertices.T.ravel() for vertices in each]),
+            starts=np.cumsum([0, *(vertices.size for vertices in each)]),
+            centers=np.array([vertices.mean(axis=0) for vertices in each]),
+            lowers=np.array([vertices.min(axis=0) for vertices in each]),
+            uppers=np.array([vertices.max(axis=0) for vertices in each]),
+        )
+
+    def nearest_group(self, X: FloatArray, groups: IndexArray, slack: float) -> IndexArray:
+        X = as_points(X, self._hulls.centers.shape[1])
+        work = make_work(X.shape[1], self._most_vertices)
+        return _nearest_groups(self._hulls, work, X, groups, slack)
+
+
+@jit
+def _nearest_groups(
+    hulls: Hulls, work: Work, X: FloatArray, groups: IndexArray, slack: float
+) -> IndexArray:
+    winners = np.full(len(X), -1)
+    lower, upper = np.empty(len(groups)), np.empty(len(groups))
+    for row in range(len(X)):
+        x = X[row]
+        best = _bound_cheaply(hulls, x, lower, upper)
+        for looseness in ROUNDS:
+            first = best
+            for step in range(len(groups)):
+                hull = (first + step) % len(groups)
+                if lower[hull] > upper[best] + slack:
+                    continue
+                columns = hulls.columns[hulls.starts[hull] : hulls.starts[hull + 1]]
+                count = len(columns) // len(x)
+                low, high = distance_bounds(
+                    work,
+                    columns.reshape(len(x), count),
+                    count,
+                    x,
+                    0.0,
+                    upper[best] + slack,
+                    looseness,
+                )
+                lower[hull], upper[hull] = max(lower[hull], low), min(upper[hull], high)
+                if upper[hull] < upper[best]:
+                    best = hull
+            # Inside, these are not the directed distances, so two hulls that hold x must tie.
+            winners[row] = runaway_group(lower, upper, groups, slack)
+            if winners[row] >= 0:
+                break
+    return winners
+
+
+@jit_lean
+def _bound_cheaply(hulls: Hulls, x: FloatArray, lower: FloatArray, upper: FloatArray) -> int:
+    """Bound each distance by the hull's box and its centre, and return the likeliest hull."""
+    best = 0
+    for hull in range(len(lower)):
+        lower[hull] = math.sqrt(squared_gap(hulls.lowers[hull], hulls.uppers[hull], x))
+        upper[hull] = math.sqrt(squared_distance(hulls.centers[hull], x))
+        if upper[hull] < upper[best]:
+            best = hull
+    return best

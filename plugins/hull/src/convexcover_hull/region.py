@@ -1,0 +1,107 @@
+"""The convex hull as a region."""
+
+from functools import cached_property
+
+import attrs
+import numpy as np
+
+from convexcover.protocol import BoolArray, FloatArray, Vocabulary
+from convexcover.toolkit import AffineHull, as_points, tolerance
+from convexcover_hull import kernels
+from convexcover_hull.facets import MAX_DIMENSION, Facets
+from convexcover_hull.wolfe import make_work
+
+#: A hull with more vertices than this is described by its extent, not by its facets.
+_FEW_VERTICES = 12
+_BLOCK_ROWS = 1024
+
+
+@attrs.frozen(eq=False)
+class HullRegion:
+    """The polytope {weights @ vertices : weights ≥ 0, Σ weights = 1}.
+
+    Inside, the directed distance is minus the distance to the nearest facet. It is 0 inside a
+    flat hull, and in more than six dimensions, where there are too many facets to build.
+    """
+
+    vertices: FloatArray
+
+    def directed_distance(self, X: FloatArray) -> FloatArray:
+        X = as_points(X, self._dimension)
+        distances = self.gap(X)
+        inside = distances == 0
+        if inside.any() and self._has_depth and self.facets is not None:
+            distances[inside] -= self.facets.depths(X[inside])
+        return distances
+
+    def gap(self, X: FloatArray) -> FloatArray:
+        X = as_points(X, self._dimension)
+        gaps, work = np.empty(len(X)), make_work(*self._columns.shape)
+        for start in range(0, len(X), _BLOCK_ROWS):  # so that Ctrl-C gets a turn
+            block = slice(start, start + _BLOCK_ROWS)
+            kernels.measure_gaps(work, self._columns, X[block], gaps[block])
+        return gaps
+
+    def contains(self, X: FloatArray) -> BoolArray:
+        return self.gap(X) <= tolerance(self.vertices)
+
+    def relative_depth(self, X: FloatArray) -> FloatArray:
+        """1 at the mean of the vertices, falling linearly to 0 at the boundary."""
+        X = as_points(X, self._dimension)
+        depths, inside = np.zeros(len(X)), self.contains(X)
+        if self._flat.dimension > 0 and inside.any():
+            vertices = self._flat.coordinates(self.vertices)
+            radii = np.abs(vertices).max(axis=0) * np.sqrt(self._flat.dimension)
+            columns = as_points((vertices / radii).T)
+            points = as_points(self._flat.coordinates(X[inside]) / radii)
+            gauges, work = np.empty(len(points)), make_work(*columns.shape)
+            kernels.measure_gauges(work, columns, points, np.empty(len(columns)), gauges)
+            depths[inside] = (1 - gauges).clip(0, 1)
+        return depths
+
+    @cached_property
+    def facets(self) -> Facets | None:
+        """Built on first use, in 1 to 6 affine dimensions."""
+        if 1 <= self._flat.dimension <= MAX_DIMENSION:
+            return Facets.of(self.vertices, self._flat)
+        return None
+
+    @property
+    def volume(self) -> float | None:
+        if self._flat.dimension < self._dimension:
+            return 0.0
+        return None if self.facets is None else self.facets.content
+
+    @property
+    def diameter(self) -> float:
+        from scipy.spatial.distance import cdist
+
+        blocks = np.array_split(self.vertices, 1 + len(self.vertices) // _BLOCK_ROWS)
+        return float(max(cdist(block, self.vertices).max() for block in blocks))
+
+    def describe(self, words: Vocabulary) -> list[str]:
+        if len(self.vertices) == 1:
+            return [f"the point {words.point(self.vertices[0])}"]
+        few = len(self.vertices) <= _FEW_VERTICES and self._dimension <= 3
+        if few and self._has_depth and (facets := self.facets) is not None:
+            constants = -facets.offsets - facets.normals @ facets.origin
+            planes = zip(facets.normals, constants, strict=True)
+            return [f"{words.linear(normal, constant)} ≤ 0" for normal, constant in planes]
+        extent = words.bounds(self.vertices.min(axis=0), self.vertices.max(axis=0))
+        return [f"a weighted mean of {len(self.vertices)} vertices", *extent]
+
+    @property
+    def _dimension(self) -> int:
+        return self.vertices.shape[1]
+
+    @property
+    def _has_depth(self) -> bool:
+        return self._dimension <= MAX_DIMENSION and self._flat.dimension == self._dimension
+
+    @cached_property
+    def _flat(self) -> AffineHull:
+        return AffineHull.of(self.vertices)
+
+    @cached_property
+    def _columns(self) -> FloatArray:
+        return as_points(self.vertices.T)

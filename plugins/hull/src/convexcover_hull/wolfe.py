@@ -1,0 +1,228 @@
+"""Wolfe's algorithm for the point of a hull nearest to x, which needs no facets.
+
+The *corral* is an affinely independent set of vertices whose own nearest point has positive
+weights. Each vertex v is lifted to (s, v − x), so that the nearest point of the corral's flat is
+a least-squares fit to (s, 0). A QR factorisation of the lifted vertices follows the corral as it
+changes: unlike the normal equations, it resolves distances far below the square root of rounding.
+
+Vertices are the *columns* of a (d, m) array, so that a pass over them vectorises for any d.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from convexcover.protocol import FloatArray
+from convexcover.toolkit import dot, jit_lean
+
+EPSILON = 2.0**-52
+#: The relative gap between the bounds at which a distance is exact.
+EXACT = 1e-12
+
+
+class Work(NamedTuple):
+    """Scratch space for one thread."""
+
+    basis: FloatArray  # Q, one orthonormal vector a row
+    factor: FloatArray  # R, one row for each vertex of the corral
+    fit: FloatArray  # Q · (s, 0)
+    residual: FloatArray
+    weights: FloatArray
+    target: FloatArray  # the weights of the nearest point of the corral's flat
+    normal: FloatArray  # the unit vector from the hull towards x
+    heights: FloatArray
+
+
+def make_work(dimension: int, n_vertices: int) -> Work:
+    size = min(dimension + 1, n_vertices) + 1
+    return Work(
+        basis=np.empty((size, dimension + 1)),
+        factor=np.empty((size, size)),
+        fit=np.empty(size),
+        residual=np.empty(dimension + 1),
+        weights=np.empty(size),
+        target=np.empty(size),
+        normal=np.zeros(dimension),
+        heights=np.empty(n_vertices),
+    )
+
+
+@jit_lean
+def distance_bounds(
+    work: Work,
+    columns: FloatArray,
+    count: int,
+    x: FloatArray,
+    within: float,
+    beyond: float,
+    looseness: float,
+) -> tuple[float, float]:
+    """Bound the distance from `x` to the hull of the first `count` columns, which is 0 inside.
+
+    Stop once it is surely at most `within`, or surely above `beyond`, or above `within` and known
+    to the share `looseness`. The hull lies at least the lower bound behind x along `work.normal`.
+    """
+    vertex, lift = _nearest_vertex(work.heights, columns, count, x)
+    rounding = EPSILON * (64 * lift + 4 * math.sqrt(dot(x, x)))
+    if lift <= rounding:
+        return 0.0, 0.0
+    work.residual.fill(0.0)
+    work.residual[0] = lift
+    size, lower, upper = np.intp(0), 0.0, np.inf
+    # In theory the upper bound falls at every step. Rounding alone stops it, at the solution.
+    while _admit(work, size, columns, vertex, x, lift):
+        size = _settle(work, size + 1)
+        previous, upper = upper, _aim(work, size, lift)
+        if upper <= rounding:
+            return 0.0, 0.0
+        if upper <= within:
+            return 0.0, upper
+        project(work.normal, columns, count, work.heights)
+        vertex = highest(work.heights, count)
+        lower = min(dot(work.normal, x) - work.heights[vertex], upper)
+        converged = lower > within and upper - lower <= looseness * upper
+        if converged or lower > beyond or upper >= previous:
+            break
+    return lower, upper
+
+
+@jit_lean
+def project(direction: FloatArray, columns: FloatArray, count: int, heights: FloatArray) -> None:
+    """Write direction · column into `heights`, for the first `count` columns."""
+    for index in range(count):
+        heights[index] = 0.0
+    odd = len(direction) % 4
+    for axis in range(odd):
+        share, row = direction[axis], columns[axis]
+        for index in range(count):
+            heights[index] += share * row[index]
+    # Four axes a pass, since the loop is bound by its stores.
+    for axis in range(odd, len(direction), 4):
+        a, b, c, d = direction[axis], direction[axis + 1], direction[axis + 2], direction[axis + 3]
+        p, q, r, s = columns[axis], columns[axis + 1], columns[axis + 2], columns[axis + 3]
+        for index in range(count):
+            heights[index] += a * p[index] + b * q[index] + c * r[index] + d * s[index]
+
+
+@jit_lean
+def highest(heights: FloatArray, count: int) -> int:
+    best, top = 0, -np.inf
+    for index in range(count):
+        if heights[index] > top:
+            best, top = index, heights[index]
+    return best
+
+
+@jit_lean
+def _nearest_vertex(
+    heights: FloatArray, columns: FloatArray, count: int, x: FloatArray
+) -> tuple[int, float]:
+    for index in range(count):
+        heights[index] = 0.0
+    for axis in range(len(x)):
+        coordinate, row = x[axis], columns[axis]
+        for index in range(count):
+            heights[index] -= (row[index] - coordinate) ** 2
+    vertex = highest(heights, count)
+    return vertex, math.sqrt(-heights[vertex])
+
+
+@jit_lean
+def _admit(
+    work: Work, size: int, columns: FloatArray, vertex: int, x: FloatArray, lift: float
+) -> bool:
+    """Append a vertex to the corral with weight 0, unless it lies in the corral's flat."""
+    if size + 1 == len(work.basis):
+        return False
+    lifted, shares = work.basis[size], work.factor[size]
+    lifted[0] = lift
+    for axis in range(len(x)):
+        lifted[axis + 1] = columns[axis, vertex] - x[axis]
+    length = math.sqrt(dot(lifted, lifted))
+    shares.fill(0.0)
+    remainder = _orthogonalise(work.basis, size, lifted, shares)
+    if remainder < 0.01 * length:  # cancellation has cost it its orthogonality
+        remainder = _orthogonalise(work.basis, size, lifted, shares)
+    if remainder <= 16 * EPSILON * length:
+        return False
+    shares[size], inverse = remainder, 1 / remainder
+    for axis in range(len(lifted)):
+        lifted[axis] *= inverse
+    work.fit[size], work.weights[size] = dot(lifted, work.residual), 0.0
+    _add(work.residual, -work.fit[size], lifted)
+    return True
+
+
+@jit_lean
+def _settle(work: Work, size: int) -> int:
+    """Walk towards the nearest point of the flat, dropping vertices whose weight reaches 0."""
+    weights, target = work.weights, work.target
+    while True:
+        for row in range(size):
+            target[row] = work.fit[row]
+        for row in range(size - 1, -1, -1):
+            target[row] /= work.factor[row, row]
+            _add(target[:row], -target[row], work.factor[row])
+        step, leaving = 1.0, -1
+        for row in range(size):
+            if target[row] < 0 and weights[row] <= step * (weights[row] - target[row]):
+                step, leaving = weights[row] / (weights[row] - target[row]), row
+        for row in range(size):
+            weights[row] += step * (target[row] - weights[row])
+        if leaving < 0:
+            return size
+        size -= 1
+        _expel(work, size, leaving)
+
+
+@jit_lean
+def _expel(work: Work, size: int, leaving: int) -> None:
+    """Shrink the corral to `size`, and make R triangular again by Givens rotations."""
+    basis, factor, fit = work.basis, work.factor, work.fit
+    for row in range(leaving, size):
+        work.weights[row] = work.weights[row + 1]
+        for entry in range(row + 2):
+            factor[row, entry] = factor[row + 1, entry]
+    for row in range(leaving, size):
+        length = math.sqrt(factor[row, row] ** 2 + factor[row, row + 1] ** 2)
+        cos, sin = factor[row, row] / length, factor[row, row + 1] / length
+        for later in range(row, size):
+            a, b = factor[later, row], factor[later, row + 1]
+            factor[later, row], factor[later, row + 1] = cos * a + sin * b, cos * b - sin * a
+        first, second = basis[row], basis[row + 1]
+        for axis in range(len(first)):
+            a, b = first[axis], second[axis]
+            first[axis], second[axis] = cos * a + sin * b, cos * b - sin * a
+        a, b = fit[row], fit[row + 1]
+        fit[row], fit[row + 1] = cos * a + sin * b, cos * b - sin * a
+    _add(work.residual, fit[size], basis[size])
+
+
+@jit_lean
+def _aim(work: Work, size: int, lift: float) -> float:
+    """Set the normal from the residual, and return the distance to the corral."""
+    residual = work.residual
+    if dot(residual, residual) < 1e-6 * lift * lift:  # what is left may be mostly rounding
+        _orthogonalise(work.basis, size, residual, work.fit)
+    length = math.sqrt(dot(residual[1:], residual[1:]))
+    inverse = 1 / length
+    for axis in range(len(work.normal)):
+        work.normal[axis] = residual[axis + 1] * inverse
+    return length / (1 - residual[0] / lift)
+
+
+@jit_lean
+def _orthogonalise(basis: FloatArray, size: int, vector: FloatArray, shares: FloatArray) -> float:
+    """Move the part of `vector` along the basis into `shares`, and return the length left."""
+    for row in range(size):
+        share = dot(basis[row], vector)
+        shares[row] += share
+        _add(vector, -share, basis[row])
+    return math.sqrt(dot(vector, vector))
+
+
+@jit_lean
+def _add(vector: FloatArray, share: float, other: FloatArray) -> None:
+    for axis in range(len(vector)):
+        vector[axis] += share * other[axis]
