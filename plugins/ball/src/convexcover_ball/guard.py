@@ -1,0 +1,146 @@
+"""Testing the exclusion on many balls that hold one point, the origin."""
+
+import math
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from convexcover.protocol import Exclusion, FloatArray, IndexArray
+from convexcover.toolkit import as_points, dot, jit_lean, squared_distance
+from convexcover_ball.kernels import measure_columns, store_offset
+
+#: How many of the negatives that lately lay inside a ball are tried first.
+SUSPECTS = 32
+#: How many negatives are measured between two looks at the verdict.
+BLOCK = 128
+#: The factor by which the horizon widens.
+WIDENING = 1.25
+
+
+class Guard(NamedTuple):
+    """The negatives, and the rule that they impose.
+
+    A ball can touch only negatives as near the origin as its own far side. So `near` holds just
+    those within `horizon`, as offsets, one a column, with the suspects in front. `counts` says
+    how many it holds, and how many have become suspects.
+    """
+
+    negatives: FloatArray
+    margin: float
+    most_inside: int
+    depth_budget: float
+    origin: FloatArray
+    from_origin: FloatArray
+    horizon: FloatArray
+    near: FloatArray
+    counts: IndexArray
+    distances: FloatArray
+
+    @classmethod
+    def of(cls, negatives: FloatArray, exclusion: Exclusion) -> Self:
+        n, d = negatives.shape
+        return cls(
+            as_points(negatives),
+            exclusion.margin,
+            exclusion.most_inside(n),
+            exclusion.depth_budget,
+            np.empty(d),
+            np.empty(n),
+            np.empty(1),
+            np.empty((d, n)),
+            np.empty(2, np.intp),
+            np.empty(BLOCK),
+        )
+
+
+class Probe(NamedTuple):
+    """A ball under test, whose true centre may lie up to `blur` from `center`."""
+
+    center: FloatArray
+    radius: float
+    blur: float
+    tolerance: float
+
+
+@jit_lean
+def move_origin(guard: Guard, origin: FloatArray) -> None:
+    """Forget every ball so far, and prepare for those that hold `origin`."""
+    for axis in range(len(origin)):
+        guard.origin[axis] = origin[axis]
+    nearest = np.inf
+    for row in range(len(guard.negatives)):
+        guard.from_origin[row] = math.sqrt(squared_distance(guard.negatives[row], origin))
+        nearest = min(nearest, guard.from_origin[row])
+    guard.counts[0] = guard.counts[1] = 0
+    guard.horizon[0] = -1.0
+    _widen_horizon(guard, WIDENING * nearest)
+
+
+@jit_lean
+def suspects_refuse(guard: Guard, probe: Probe) -> bool:
+    """Say if the suspects alone break the rule."""
+    count, depth, _ = _tally(guard, probe, np.intp(0), min(SUSPECTS, guard.counts[0]))
+    return count > guard.most_inside or depth > guard.depth_budget
+
+
+@jit_lean
+def excludes(guard: Guard, probe: Probe) -> bool:
+    """Say if the ball keeps the rule."""
+    far_side = math.sqrt(dot(probe.center, probe.center)) + _reach(guard, probe)
+    first, count, depth = np.intp(0), 0, 0.0
+    while first < guard.counts[0] or guard.horizon[0] < far_side:
+        if first == guard.counts[0]:
+            # In steps, because a ball that is far too large is refused by the nearest negatives.
+            _widen_horizon(guard, max(WIDENING * guard.horizon[0], far_side / 16))
+            continue
+        last = min(first + BLOCK, guard.counts[0])
+        more, deeper, deepest = _tally(guard, probe, first, last)
+        if deepest >= SUSPECTS:
+            _suspect(guard, deepest)
+        first, count, depth = last, count + more, depth + deeper
+        if count > guard.most_inside or depth > guard.depth_budget:
+            return False
+    return True
+
+
+@jit_lean
+def _reach(guard: Guard, probe: Probe) -> float:
+    """Return the distance from the centre within which a negative surely counts as inside."""
+    return probe.radius - probe.blur + guard.margin + probe.tolerance
+
+
+@jit_lean
+def _tally(guard: Guard, probe: Probe, first: int, last: int) -> tuple[int, float, int]:
+    """Return how many of these columns lie inside, their total depth, and the deepest or -1."""
+    distances = guard.distances[: last - first]
+    measure_columns(guard.near, first, probe.center, distances)
+    limit = _reach(guard, probe) ** 2
+    count, depth, deepest, least = 0, 0.0, -1, np.inf
+    for column in range(len(distances)):
+        if distances[column] <= limit:
+            count += 1
+            distance = math.sqrt(distances[column]) + probe.blur
+            if distance < probe.radius:
+                depth += 1 - distance / probe.radius
+            if distance < least:
+                deepest, least = first + column, distance
+    return count, depth, deepest
+
+
+@jit_lean
+def _widen_horizon(guard: Guard, horizon: float) -> None:
+    count, before = guard.counts[0], guard.horizon[0]
+    for row in range(len(guard.negatives)):
+        if (before < guard.from_origin[row]) & (guard.from_origin[row] <= horizon):
+            store_offset(guard.near, count, guard.negatives[row], guard.origin)
+            count += 1
+    guard.counts[0], guard.horizon[0] = count, horizon
+
+
+@jit_lean
+def _suspect(guard: Guard, column: int) -> None:
+    """Swap a negative with the suspect of longest standing."""
+    near, slot = guard.near, SUSPECTS - 1 - guard.counts[1] % SUSPECTS
+    for axis in range(len(near)):
+        near[axis, slot], near[axis, column] = near[axis, column], near[axis, slot]
+    guard.counts[1] += 1

@@ -1,0 +1,47 @@
+"""Distances to balls and to their centres."""
+
+import math
+
+import numpy as np
+
+from convexcover.protocol import FloatArray, IndexArray
+from convexcover.toolkit import jit, jit_lean, runaway_group, squared_distance
+
+
+@jit_lean
+def store_offset(offsets: FloatArray, column: int, point: FloatArray, origin: FloatArray) -> None:
+    for axis in range(len(point)):
+        offsets[axis, column] = point[axis] - origin[axis]
+
+
+@jit_lean
+def measure_columns(points: FloatArray, first: int, x: FloatArray, distances: FloatArray) -> None:
+    """Fill `distances` with the squared distances from `x` to the columns from `first` on."""
+    for column in range(len(distances)):
+        distances[column] = 0.0
+    for axis in range(len(x)):
+        values, target = points[axis, first:], x[axis]
+        for column in range(len(distances)):
+            distances[column] += (values[column] - target) ** 2
+
+
+@jit
+def signed_distances(center: FloatArray, radius: float, X: FloatArray) -> FloatArray:
+    distances = np.empty(len(X))
+    for row in range(len(X)):
+        distances[row] = math.sqrt(squared_distance(X[row], center)) - radius
+    return distances
+
+
+@jit
+def nearest_groups(
+    centers: FloatArray, radii: FloatArray, X: FloatArray, groups: IndexArray, slack: float
+) -> IndexArray:
+    """Find each row's nearest group, given one centre a column."""
+    winners, distances = np.full(len(X), -1), np.empty(len(radii))
+    for row in range(len(X)):
+        measure_columns(centers, np.intp(0), X[row], distances)
+        for ball in range(len(radii)):
+            distances[ball] = math.sqrt(distances[ball]) - radii[ball]
+        winners[row] = runaway_group(distances, distances, groups, slack)
+    return winners
