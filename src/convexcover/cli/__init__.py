@@ -16,6 +16,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command("list")(shapes.list_shapes)
+app.command("verify")(shapes.verify)
+app.command("new-plugin")(shapes.new_plugin)
 
 
 def main() -> None:

@@ -1,9 +1,116 @@
 """Commands for those who write shapes."""
 
+import keyword
+import pkgutil
+import re
+import shlex
+import sys
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from convexcover.protocol import Representation
+
+#: Each template of a new plugin, and the file that it becomes.
+_SCAFFOLD = {
+    "pyproject.toml.in": "pyproject.toml",
+    "README.md.in": "README.md",
+    "shape.py.in": "src/$module/__init__.py",
+    "test_laws.py.in": "tests/test_laws.py",
+}
+
 
 def list_shapes() -> None:
     """Show the installed representations, their traits and their fast paths."""
+    import attrs
+
+    from convexcover import protocol
     from convexcover.registry import representations
 
-    for name in representations():
-        print(name)
+    fast_paths = {
+        "grower": protocol.Growable,
+        "feasible_sets": protocol.Enumerable,
+        "locator": protocol.Locatable,
+    }
+    rows = [("name", "traits", "fast paths")]
+    for name, shape in sorted(representations().items()):
+        traits = [trait for trait, kept in attrs.asdict(protocol.traits_of(shape)).items() if kept]
+        paths = [path for path, kind in fast_paths.items() if isinstance(shape, kind)]
+        rows.append((name, ", ".join(traits) or "-", ", ".join(paths) or "-"))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def verify(
+    shape: Annotated[str, typer.Argument(help="An installed name, or module:object.")],
+    seed: Annotated[int, typer.Option(help="Another seed tries other inputs.")] = 0,
+    examples: Annotated[int, typer.Option(help="About how many inputs each law gets.")] = 100,
+    law: Annotated[list[str] | None, typer.Option(help="Try only this law. May repeat.")] = None,
+) -> None:
+    """Check a representation against the laws. The exit status is 1 if one fails."""
+    from convexcover.verify import check_representation
+
+    subject = _imported(shape) if ":" in shape else shape
+    report = check_representation(subject, seed=seed, examples=examples, laws=law or None)
+    print(report)
+    if not report.ok:
+        raise typer.Exit(1)
+
+
+def _imported(target: str) -> "Representation":
+    """Import a representation or its class, from the working directory too, as `python -m` does."""
+    from convexcover.registry import checked
+
+    sys.path.insert(0, str(Path.cwd()))
+    try:
+        found = pkgutil.resolve_name(target)
+        return checked(found() if isinstance(found, type) else found)
+    except Exception as error:
+        raise ValueError(
+            f"{target} gives no representation ({type(error).__name__}: {error}). "
+            "For the class MyShape in my_shape.py, write my_shape:MyShape."
+        ) from error
+
+
+def new_plugin(
+    name: Annotated[str, typer.Argument(help="The shape's name, such as diamond.")],
+    folder: Annotated[
+        Path | None, typer.Argument(metavar="[DIR]", help="By default, convexcover-NAME.")
+    ] = None,
+) -> None:
+    """Write a small installable plugin, whose tests pass as they stand."""
+    words = _words_for(name)
+    folder = folder or Path(words["distribution"])
+    targets = {source: folder / Template(to).substitute(words) for source, to in _SCAFFOLD.items()}
+    if taken := [target for target in targets.values() if target.exists()]:
+        raise ValueError(f"{taken[0]} exists already. Name another folder.")
+    for source, target in targets.items():
+        template = (files(__package__) / "scaffold" / source).read_text(encoding="utf-8")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_text(Template(template).substitute(words), encoding="utf-8")
+    print(f"Wrote {folder}. Put your shape in {targets['shape.py.in']}, then:\n")
+    print(f"    cd {shlex.quote(str(folder))}\n    pip install -e .\n    convexcover verify {name}")
+
+
+def _words_for(name: str) -> dict[str, str]:
+    from convexcover.registry import representations
+
+    parts = re.split("[-_]", name)
+    class_name = "".join(map(str.capitalize, parts))
+    if not re.fullmatch("[a-z][a-z0-9]*([-_][a-z0-9]+)*", name) or keyword.iskeyword(class_name):
+        raise ValueError(
+            f"{name!r} cannot name a plugin. Use lowercase words and hyphens, as in half-space."
+        )
+    if name in representations():
+        raise ValueError(f"The name {name!r} is taken by an installed plugin. Choose another.")
+    return {
+        "name": name,
+        "Shape": class_name,
+        "module": "_".join(["convexcover", *parts]),
+        "distribution": "-".join(["convexcover", *parts]),
+    }

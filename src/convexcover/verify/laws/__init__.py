@@ -1,0 +1,12 @@
+"""Every law and probe by name, in the order of a report."""
+
+from convexcover.verify.law import Law, Topic
+from convexcover.verify.laws import covers, fast_paths, members, regions, traits
+
+_ALL = [
+    each
+    for module in (regions, traits, members, fast_paths, covers)
+    for each in vars(module).values()
+    if isinstance(each, Law)
+]
+LAWS = {each.name: each for topic in Topic for each in _ALL if each.topic is topic}
