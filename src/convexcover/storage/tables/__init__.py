@@ -1,0 +1,12 @@
+"""Reading a user's table, for training or for a fitted model.
+
+`formats` turns a file into a grid of cells, `layout` finds the table in the grid, and `training`
+or `prediction` turns its columns into features and labels.
+"""
+
+from convexcover.storage.tables.options import FileOptions
+from convexcover.storage.tables.prediction import Rows, read_rows
+from convexcover.storage.tables.schema import Schema
+from convexcover.storage.tables.training import Table, load_table, read_table
+
+__all__ = ["FileOptions", "Rows", "Schema", "Table", "load_table", "read_rows", "read_table"]

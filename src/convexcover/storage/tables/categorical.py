@@ -1,0 +1,88 @@
+"""Columns of categories and of labels, and matching them to a model's spellings."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from decimal import Decimal, InvalidOperation
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from convexcover.storage.tables.cells import NO_CATEGORY, NO_LABEL, is_number
+from convexcover.storage.tables.grid import Column, quoted, tidy
+
+_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
+
+
+def read_categories(column: Column, known: Sequence[Any] = ()) -> pd.Categorical:
+    """Return the column as categories, spelled as the `known` ones where they match."""
+    texts, codes = column.levels
+    # A value that the file declares, or that training saw, is real however it is spelled.
+    missing = {""} if column.kind == "categorical" else NO_CATEGORY - set(map(str, known))
+    values = respell([None if text in missing else text for text in texts], known)
+    unseen = sorted(set(values) - {None, *known})
+    categories = [*known, *unseen]
+    positions = {value: position for position, value in enumerate(categories)}
+    recoded = np.array([positions.get(value, -1) for value in values])
+    return pd.Categorical.from_codes(recoded[codes], categories)
+
+
+def read_labels(column: Column, known: Sequence[Any] = (), literal: bool = False) -> pd.Series:
+    """Return the column as labels. With `literal`, ``NA`` is a class even among numbers."""
+    texts, codes = column.levels
+    missing = _missing_labels(texts, literal or column.kind == "categorical") - set(map(str, known))
+    absent = np.flatnonzero(np.array([text in missing for text in texts])[codes])
+    if len(absent):
+        text, row = texts[codes[absent[0]]], column.rows[absent[0]]
+        more = f" and {len(absent) - 1:,} more" if len(absent) > 1 else ""
+        name = quoted(column.name)
+        other = f"--categorical {name} if {text} is a class" if text not in NO_LABEL else None
+        raise ValueError(
+            f"The target column {name} has no label in row {row}{more}. Fill it in, or give "
+            f"--skip-rows {row}, or {other or 'another --target'}."
+        )
+    values = respell(texts, known)
+    if not any(isinstance(label, str) for label in known):
+        if all(isinstance(v, str) and _WHOLE.fullmatch(v) for v in set(values) - set(known)):
+            values = [int(v) if isinstance(v, str) else v for v in values]
+        else:  # Numbers and words cannot be sorted together.
+            values = [str(value) for value in values]
+    dtype = object if isinstance(values[0], str) else None
+    return pd.Series(np.array(values, dtype=dtype)[codes], dtype=dtype, name=column.name)
+
+
+def _missing_labels(texts: list[str], literal: bool) -> frozenset[str]:
+    others = [text for text in texts if text not in NO_CATEGORY]
+    coded = all(is_number(t) or t.lower() in ("true", "false") for t in others)
+    return NO_CATEGORY if coded and not literal else NO_LABEL
+
+
+def respell(texts: Sequence[str | None], known: Collection[Any]) -> list[Any]:
+    """Replace each text by the known value that is spelled so, or else the only one that fits.
+
+    A spreadsheet turns ``01`` into ``1`` and ``true`` into ``TRUE``, and pandas ``1`` into ``1.0``.
+    """
+    if not known:
+        return list(texts)
+    exact = {tidy(str(value)): value for value in known}
+    alike = defaultdict(list)
+    for text, value in exact.items():
+        alike[_meaning(text)].append(value)
+
+    def match(text: str) -> Any:
+        if text in exact:
+            return exact[text]
+        near = alike.get(_meaning(text), [])
+        return near[0] if len(near) == 1 else text
+
+    return [None if text is None else match(text) for text in texts]
+
+
+def _meaning(text: str) -> Decimal | str:
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    try:
+        return Decimal(text.replace(",", ".")) if is_number(text) else folded
+    except InvalidOperation:
+        return folded

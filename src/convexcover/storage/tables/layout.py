@@ -1,0 +1,185 @@
+"""Finding the table in a grid: its names and its rows, without titles, gaps and totals."""
+
+import math
+import re
+from collections.abc import Sequence
+
+import attrs
+import numpy as np
+import pyarrow.compute as pc
+
+from convexcover.storage.tables.cells import is_word, rough_value
+from convexcover.storage.tables.formats import read_grid
+from convexcover.storage.tables.grid import BLANKS, Grid, Integers, counted, quoted, tidy
+from convexcover.storage.tables.header import (
+    Hints,
+    Record,
+    is_header,
+    likeliest_header,
+    row_of_names,
+)
+from convexcover.storage.tables.options import FileOptions, Source
+
+_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean|average):?", re.IGNORECASE)
+
+
+def read_columns(source: Source, options: FileOptions, hints: Hints) -> Grid:
+    """Read a file as columns with distinct names and at least one row, all rows being data."""
+    grid = _checked(read_grid(source, options))
+    if unwanted := options.get("skip_rows"):
+        grid = _checked(_without(grid, np.flatnonzero(np.isin(grid.rows, unwanted)), "skipped row"))
+    if grid.named:
+        return _named(grid, [column.heading for column in grid.columns])
+    grid = _checked(_without_comments(_without_empty_rows(grid)))
+    names = options.get("names")
+    start, header = _find_start(grid, False if names else options.get("header"), hints)
+    grid = _without(grid, np.arange(start), "title row")
+    headings: Sequence[str | None] = [None] * len(grid.columns)
+    if header:
+        grid, headings = _split_header(grid)
+    elif names:
+        headings = _given_names(grid, names)
+    grid = _without_totals(_checked(grid))
+    _check_widths(grid)
+    return _named(grid, headings)
+
+
+def _checked(grid: Grid) -> Grid:
+    if not grid.columns or not len(grid.rows):
+        raise ValueError("The file has no rows of data. If its only row is data, give --no-header.")
+    return grid
+
+
+def _without(grid: Grid, indices: Integers, noun: str) -> Grid:
+    if not len(indices):
+        return grid
+    kept = grid.take(np.delete(np.arange(len(grid.rows)), indices))
+    return attrs.evolve(kept, skipped=(*grid.skipped, counted(len(indices), noun)))
+
+
+def _rows_equal_to(grid: Grid, record: Record) -> Integers:
+    indices = np.arange(len(grid.rows))
+    for column, cell in zip(grid.columns, record, strict=True):
+        if len(indices):
+            same = pc.equal(pc.utf8_trim(column.cells.take(indices), BLANKS), cell)
+            indices = indices[same.to_numpy(zero_copy_only=False)]
+    return indices
+
+
+def _without_empty_rows(grid: Grid) -> Grid:
+    empty = _rows_equal_to(grid, [""] * len(grid.columns))
+    if grid.widths is not None:
+        empty = empty[grid.widths[empty] <= len(grid.columns)]
+    # Those at the end are not worth a mention.
+    end = len(grid.rows) - np.count_nonzero(empty == np.arange(-len(empty), 0) + len(grid.rows))
+    return _without(grid.take(np.arange(end)), empty[empty < end], "empty row")
+
+
+def _without_comments(grid: Grid) -> Grid:
+    if grid.widths is None:
+        return grid
+    uneven = np.flatnonzero(grid.widths != len(grid.columns))
+    marked = pc.match_substring_regex(grid.columns[0].cells.take(uneven), r"^(#( |#|$)|```)")
+    return _without(grid, uneven[marked.to_numpy(zero_copy_only=False)], "comment line")
+
+
+def _find_start(grid: Grid, header: bool | None, hints: Hints) -> tuple[int, bool]:
+    """Return the index of the table's first row, and whether that row is a header."""
+    width = len(grid.columns)
+    records: list[Record] = list(grid.records(0, max(20, min(200, 100_000 // width))))
+    # A title with commas in it can be cut into more cells than the table has.
+    too_long = np.zeros(len(records)) if grid.widths is None else grid.widths > width
+    usable = [index for index in range(len(records)) if not too_long[index]] or [0]
+    likeliest = usable[likeliest_header([records[index] for index in usable])]
+    named = row_of_names(records, hints, likeliest)
+    if header is not False and named is not None:
+        return named, True
+    if header or (
+        header is None and is_header(records[likeliest], records[likeliest + 1 :], hints)
+    ):
+        return likeliest, True
+    # With no header above them, even sparse rows are data.
+    start = next((i for i in range(likeliest) if not _is_title(records[i])), likeliest)
+    if header is None:
+        header = is_header(records[start], records[start + 1 :], hints)
+    if header is None:
+        raise ValueError(
+            f"Row {grid.rows[start]} ({quoted(', '.join(records[start]))}) could be column names "
+            "or data. Say which with --header or --no-header."
+        )
+    return start, header
+
+
+def _is_title(record: Record) -> bool:
+    return is_word(record[0]) and not any(record[1:])
+
+
+def _split_header(grid: Grid) -> tuple[Grid, list[str]]:
+    """Take the first row as the headings, and return the rows below it."""
+    headings = grid.records(0, 1)[0]
+    body = grid.take(np.arange(1, len(grid.rows)))
+    body = _checked(_without(body, _rows_equal_to(body, headings), "repeated header"))
+    if len(body.rows) > 1 and all(re.fullmatch("[-=]+", c) for c in body.records(0, 1)[0]):
+        body = _without(body, np.array([0]), "row of dashes")
+    width = len(headings)
+    if grid.widths is None or grid.widths[0] == width:
+        return body, headings
+    if grid.widths[0] < width and body.filled_width <= grid.widths[0]:
+        return body, headings
+    # R writes no heading above its row names.
+    if grid.widths[0] == width - 1 > 1 and len(body.columns[0].levels[0]) == len(body.rows):
+        return body, ["", *headings[:-1]]
+    raise ValueError(
+        f"The header in row {grid.rows[0]} has {counted(grid.widths[0], 'cell')}, but the rows "
+        f"below have {width}. Mend it, or check --separator."
+    )
+
+
+def _given_names(grid: Grid, names: Sequence[str]) -> list[str]:
+    if not grid.filled_width <= len(names) <= len(grid.columns):
+        raise ValueError(
+            f"--names gives {counted(len(names), 'name')}, "
+            f"but the file has {counted(len(grid.columns), 'column')}."
+        )
+    return [*map(tidy, names), *[""] * (len(grid.columns) - len(names))]
+
+
+def _without_totals(grid: Grid) -> Grid:
+    """Leave out a last row that calls itself a total or a mean, and is one."""
+    last = len(grid.rows) - 1
+    record = grid.records(last, 1)[0]
+    if last < 2 or not _TOTAL.fullmatch(next(filter(None, record), "")):
+        return grid
+    for column, cell in zip(grid.columns, record, strict=True):
+        if stated := rough_value(cell):
+            above = [v for v in map(rough_value, column.text[:last].to_pylist()) if v is not None]
+            total = sum(above) / (len(above) if re.search("mean|average", str(record), re.I) else 1)
+            if len(set(above)) > 1 and math.isclose(stated, total, rel_tol=1e-3):
+                return _without(grid, np.array([last]), "totals row")
+    return grid
+
+
+def _check_widths(grid: Grid) -> None:
+    if grid.widths is None:
+        return
+    width = len(grid.columns)
+    for index in np.flatnonzero((grid.widths > width) | (grid.widths < grid.filled_width))[:1]:
+        raise ValueError(
+            f"Row {grid.rows[index]} has {counted(grid.widths[index], 'cell')}, but the table has "
+            f"{width}, split at {grid.separator!r}. Mend it, check --separator, or give "
+            f"--skip-rows {grid.rows[index]}."
+        )
+
+
+def _named(grid: Grid, headings: Sequence[str | None]) -> Grid:
+    """Name each column by its heading or its position. A repeated heading gets a number."""
+    columns = {}
+    reserved = set(headings)
+    for position, (column, heading) in enumerate(zip(grid.columns, headings, strict=True), 1):
+        name = stem = heading or f"column_{position}"
+        count = 1
+        while name in columns or (name != heading and name in reserved):
+            count += 1
+            name = f"{stem}_{count}"
+        columns[name] = attrs.evolve(column, name=name, heading=heading)
+    return attrs.evolve(grid, columns=list(columns.values()), named=True)

@@ -1,0 +1,71 @@
+"""Matching a file's columns to a model's by position, where one of the two has no names."""
+
+import attrs
+
+from convexcover.storage.tables.categorical import respell
+from convexcover.storage.tables.cells import is_missing, is_word
+from convexcover.storage.tables.grid import Column, Grid, listed
+from convexcover.storage.tables.schema import Schema
+
+
+def goes_by_position(grid: Grid, schema: Schema) -> bool:
+    if all(column.heading is None for column in grid.columns):
+        return True
+    nameless = all(name.removeprefix("column_").isdecimal() for name in schema.features)
+    return nameless and not any(column.heading in schema.features for column in grid.columns)
+
+
+def named_by_position(grid: Grid, schema: Schema, labelled: bool) -> Grid:
+    """Name the columns as in training, where the target or what was left out may be absent."""
+    orders = _orders(schema, labelled)
+    width = len(grid.columns)
+    fitting = [order for order in orders if grid.filled_width <= len(order) <= width]
+    if not fitting:
+        expected = " or ".join(map(str, sorted(set(map(len, orders)))))
+        raise ValueError(
+            "The columns go by position, as there are no names to match, so there must be "
+            f"{expected} and not {width}. Name them with --names: the model takes "
+            f"{listed(schema.features)}."
+        )
+    # With no training file to go by, an extra column may as well be an ID in front.
+    if _disagree(fitting, schema) or not (schema.columns or labelled):
+        fitting = [
+            order
+            for order in fitting
+            if all(_could_be(n, c, schema) for n, c in zip(order, grid.columns, strict=False))
+        ]
+    if not fitting or _disagree(fitting, schema):
+        raise ValueError(
+            f"With no names to match, it is unclear which of the {width} columns are the "
+            f"model's. Name them with --names, from {listed(orders[0])}."
+        )
+    columns = [attrs.evolve(c, name=n) for n, c in zip(fitting[0], grid.columns, strict=False)]
+    return attrs.evolve(grid, columns=columns)
+
+
+def _orders(schema: Schema, labelled: bool) -> list[list[str]]:
+    """List the orders of columns that a file may have, the training file's first."""
+    whole = schema.columns or [*schema.features, schema.label_name]
+    needed = {*schema.features, schema.label_name}
+    orders = [whole, [name for name in whole if name in needed]]
+    if not labelled:
+        orders += [[name for name in order if name != schema.label_name] for order in orders]
+    return orders
+
+
+def _disagree(orders: list[list[str]], schema: Schema) -> bool:
+    features = set(schema.features)
+    return len({tuple(i for i, n in enumerate(order) if n in features) for order in orders}) > 1
+
+
+def _could_be(name: str, column: Column, schema: Schema) -> bool:
+    """Whether `column` holds what the column `name` held in training."""
+    if name in schema.left_out:
+        return column.shortest >= schema.left_out[name]
+    texts = [text for text in column.levels[0][:1000] if not is_missing(text)]
+    if name == schema.label_name:
+        return not schema.classes or set(respell(texts, schema.classes)) <= set(schema.classes)
+    if name in schema.categories:
+        known = schema.categories[name]
+        return not texts or not known or not set(known).isdisjoint(respell(texts, known))
+    return not any(map(is_word, texts))

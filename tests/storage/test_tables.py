@@ -1,0 +1,356 @@
+"""Reading labelled tables: each way to save one reads the same, or is refused with its cause."""
+
+import gzip
+import io
+import random
+import zipfile
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+import convexcover as cc
+from convexcover.storage.tables import load_table, options
+
+CLEAN = """\
+width,mass,town,kind
+1.5,1250.25,Zürich,süß
+2.25,-3,São Paulo,sauer
+,40,Zürich,süß
+0.5,7,,sauer
+3,0.125,São Paulo,süß
+4.75,12,Zürich,sauer
+"""
+HEADER, BODY = CLEAN.split("\n", 1)
+SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
+X = pd.DataFrame(
+    {
+        "width": [1.5, 2.25, np.nan, 0.5, 3, 4.75],
+        "mass": [1250.25, -3, 40, 7, 0.125, 12],
+        "town": pd.Categorical(["Zürich", "São Paulo", "Zürich", None, "São Paulo", "Zürich"]),
+    }
+)
+LABELS = ["süß", "sauer"] * 3
+FRAME = X.assign(kind=LABELS)
+RECORDS = [list(FRAME), *FRAME.astype(object).where(FRAME.notna(), None).to_numpy().tolist()]
+ARFF = """\
+% A comment
+@RELATION fruit
+@ATTRIBUTE\t'width' INTEGER
+@attribute mass real
+@attribute town {Zürich, 'São Paulo', Unseen}
+@attribute kind {süß,sauer}
+@data
+""" + BODY.replace("São Paulo", "'São Paulo'").replace("\n,", "\n?,").replace(",,", ",?,")
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    for name, records in sheets.items():
+        sheet = book.create_sheet(name)
+        for record in records:
+            sheet.append(record)
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def each_line(pattern, text=CLEAN):
+    return "".join(pattern.format(line, i) + "\n" for i, line in enumerate(text.splitlines()))
+
+
+def each_cell(pattern, separator=","):
+    rows = (line.split(",") for line in CLEAN.splitlines())
+    return "\n".join(separator.join(map(pattern.format, row)) for row in rows)
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(content, *args, **kwargs):
+        path = tmp_path / "table"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return load_table(path, *args, **kwargs)
+
+    return load
+
+
+SAME = {
+    "clean": CLEAN,
+    "gzip": gzip.compress(CLEAN.encode()),
+    **{name: CLEAN.encode(name) for name in ["utf-8-sig", "utf-16", "utf-16-le", "cp1252"]},
+    "decomposed accent": CLEAN.replace("ü", "u\u0308", 2),
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "aligned": each_cell('"{}"', "   "),
+    "quoted after spaces": each_cell('"{}"', ", "),
+    "single quotes": each_cell("'{}'"),
+    "padded": each_cell(" {}\u00a0"),
+    "decimal commas": SEMICOLONS,
+    "decimal commas and tabs": SEMICOLONS.replace(";", "\t"),
+    "decimal commas in quotes": each_cell('"{}"').replace(".", ","),
+    "thousands points": SEMICOLONS.replace("1250", "1.250"),
+    "thousands spaces": SEMICOLONS.replace("1250", "1\u202f250"),
+    "thousands commas": CLEAN.replace("1250.25", '"1,250.25"'),
+    "typographic minus": CLEAN.replace("-", "−"),
+    "excel hint": "sep=;\n" + SEMICOLONS,
+    "title": "Fruit, by town\n\n" + CLEAN,
+    "long title": "A, b, c, d, e, f\n" + CLEAN,
+    "padded details": "Fruit,,,\nRows:,6,,\n,,,\n" + CLEAN,
+    "group names": "size,size,,about\n" + CLEAN,
+    "comments": "# made by a script\n" + CLEAN + "# end\n",
+    "empty rows": CLEAN.replace("süß\n", "süß\n\n  \n,,,\n") + ",,,\n",
+    "spare separators": each_line("{},"),
+    "spare separators below the header": HEADER + "\n" + each_line("{},", BODY),
+    "header twice": CLEAN.replace("0.5,", HEADER + "\n0.5,"),
+    "nul after a cell": SEMICOLONS.replace("Paulo", "Paulo\0", 1),
+    "dashes": HEADER + "\n-,-,-,-\n" + BODY,
+    "totals": CLEAN + "Total,1306.375,,\n",
+    "missing marks": CLEAN.replace("\n,", "\n?,").replace(",,", ",NA,"),
+    "row names": f",{HEADER}\n" + each_line("r{1},{0}", BODY),
+    "row names without a heading": HEADER + "\n" + each_line("r{1},{0}", BODY),
+    "id": f"PatientID,{HEADER}\n" + each_line("7{1},{0}", BODY),
+    "dates": f"seen,{HEADER}\n" + each_line("1{1}.01.2024,{0}", BODY),
+    "free text": f"note,{HEADER}\n" + each_line('"one of the\nfew, seen on day {1}",{0}', BODY),
+    "arff": ARFF,
+    "keel": ARFF.replace("real", "real[-3, 2000]")
+    .replace("kind {", "kind{")
+    .replace("?", "<null>"),
+    "xlsx": workbook(data=RECORDS),
+    "xlsx with notes": workbook(notes=[["Read me"]], data=[["Fruit"], [], *RECORDS]),
+    "parquet": FRAME.to_parquet(),
+    "parquet with an index": FRAME.set_axis(list("uvwxyz")).to_parquet(),
+}
+
+
+@pytest.mark.parametrize("form", SAME)
+def test_reads_as_the_clean_file(load, form):
+    table = load(SAME[form])
+    pd.testing.assert_frame_equal(table.X, X)
+    assert (table.y.name, table.y.tolist()) == ("kind", LABELS)
+
+
+@pytest.mark.parametrize("text", [CLEAN, SEMICOLONS, SEMICOLONS.replace(";", "\t")])
+@pytest.mark.parametrize("title", ["", "Fruit\n"])
+def test_no_header(load, text, title):
+    table = load(title + text.split("\n", 1)[1])
+    pd.testing.assert_frame_equal(table.X, X.set_axis([f"column_{i}" for i in (1, 2, 3)], axis=1))
+
+
+@pytest.mark.parametrize("separator", [";", "\t"])
+def test_as_many_decimal_commas_as_separators(load, separator):
+    table = load("1,5;2,5;0\n3,5;4,5;1\n5,5;6,5;0\n".replace(";", separator))
+    assert table.X.to_numpy().tolist() == [[1.5, 2.5], [3.5, 4.5], [5.5, 6.5]]
+
+
+def test_an_accent_far_down_the_file(load):
+    text = "x,kind\n" + "1.5,plain\n" * 40_000 + "2,café\n"
+    for encoding in ("utf-8", "cp1252"):
+        assert load(text.encode(encoding)).y.iloc[-1] == "café"
+
+
+@pytest.mark.parametrize(
+    ("top", "is_header"),
+    [
+        ("400,410,420,class", True),
+        ("2019,2020,2021,sort", True),
+        ("0,1,2,3", True),
+        ("1.5,7,2,rare", False),
+        (",,,a", False),
+        ("0.5,,,a", False),
+    ],
+)
+def test_first_row(load, top, is_header):
+    assert len(load(top + "\n" + "0.5,9,1,a\n2.5,3,4,b\n" * 4).X) == 9 - is_header
+
+
+def test_words_only(load):
+    body = "red,round,yes\nblue,flat,no\n" * 3
+    assert list(load("colour,shape,ripe\n" + body).X) == ["colour", "shape"]
+    assert load(body).X.shape == (6, 2)
+
+
+@pytest.mark.parametrize(
+    ("content", "message", "repair"),
+    [
+        (CLEAN.replace("40", "12 kg"), "'12 kg' in row 4.*--categorical", {"categorical": "mass"}),
+        (CLEAN.replace("40", "abc"), "'abc' in row 4.*--categorical", {"drop": [2]}),
+        (BODY.replace("1250.25", "abc"), "'abc' in row 1", {"skip_rows": [1]}),
+        ("a,k\n5%,x\n6%,y\n7%,x\n", "'5%' in row 2", {"categorical": ["a"]}),
+        ("a,k\n$5,x\n$6,y\n$7,x\n", r"'\$5' in row 2", {"categorical": ["a"]}),
+        ("a,k\n" + "low,x\n" * 9 + "1.5,y\n2,y\n3,y\n", "'low' in row 2", {"categorical": "1"}),
+        (CLEAN.replace("40", "inf"), "row 4, which is not finite", {"drop": "mass"}),
+        (CLEAN.replace("40", "1e999"), "row 4, which is not finite", {"drop": "mass"}),
+        ('a,k\n"1,234",x\n5,y\n', "'1,234' in row 2.*--decimal", {"decimal": ","}),
+        ("a;k\n1.234;x\n5;y\n", "'1.234' in row 2.*--decimal", {"decimal": "."}),
+        (SEMICOLONS.replace("0,5", "0.5"), "'0.5' in row 5.*--decimal", {"skip_rows": [5]}),
+        (CLEAN + "1,2\n", "Row 8 has 2 cells.*--skip-rows 8", {"skip_rows": [8]}),
+        (CLEAN + "1,5,2,Bern,süß\n", "Row 8 has 5 cells", {"skip_rows": [8]}),
+        (CLEAN + "1,2,Bern,\n", "'kind' has no label in row 8", {"skip_rows": [8]}),
+        (CLEAN + ",,,Source: us\n", "Row 8 has no measurements", {"skip_rows": [8]}),
+        ("a,k\n1,0\n2,NA\n3,1\n", "'k' has no label in row 3", {"categorical": "k"}),
+        ("7,3,what\n" + "1,2,a\n2,1,b\n" * 3, "--header or --no-header", {"header": True}),
+        ("k,a\n" + "".join(f"x,{i}.5\n" for i in range(30)), "--target", {"target": 1}),
+        ("k,a,k\nx,1,x\ny,2,y\n", "More than one column", {"drop": 1, "target": 3}),
+        ("id,k\n1,x\n2,y\n", "No feature.*--include", {"include": "id"}),
+        (workbook(a=RECORDS, b=RECORDS), "'a', 'b'.*--sheet", {"sheet": "b"}),
+    ],
+    ids=lambda value: value if isinstance(value, str) and "\n" not in value else "",
+)
+def test_refusal_names_a_repair_that_works(load, content, message, repair):
+    with pytest.raises(ValueError, match=message):
+        load(content)
+    assert len(load(content, **repair).X) > 1
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "empty"),
+        (HEADER, "no rows"),
+        (CLEAN.replace("sauer", '"sauer', 1), "quote in line 3"),
+        (CLEAN + '1,2,Bern,"sü', "quote in line 8"),
+        ('[{"a": 1, "b": 2}]', "JSON"),
+        (ARFF + "1,2\n", "Line 14"),
+        (ARFF + "1,2,Zürich,sau", "'sau' in row 14"),
+        (ARFF.replace("@data", "@inputs width, weight\n@data"), "'weight' for @inputs"),
+        (",".join("1" * (options.MAX_COLUMNS + 1)), "limit is 50,000"),
+    ],
+    ids=range(9),
+)
+def test_refusals(load, content, message):
+    with pytest.raises(ValueError, match=message):
+        load(content)
+
+
+def test_unknown_column_or_option(load):
+    with pytest.raises(ValueError, match=r"no column 'sort' for --target.*'kind'"):
+        load(CLEAN, "sort")
+    with pytest.raises(TypeError, match="'sep'"):
+        load(CLEAN, sep=",")
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [["01", "02"], ["1.0", "2.0"], ["NA", "EU"], ["None", "1"], ["TRUE", "FALSE"], [-1, 1]],
+)
+def test_labels_keep_their_spelling(load, labels):
+    assert load("a,k\n1.5,{}\n2.5,{}\n".format(*labels)).y.tolist() == labels
+
+
+def test_codes_stay_categories(load):
+    table = load("a,b,c,k\n1st,10-19,None,x\n2nd,20-29,Na,y\n3rd,30-39,-,x\n")
+    assert table.X.to_numpy().T.tolist() == [
+        ["1st", "2nd", "3rd"],
+        ["10-19", "20-29", "30-39"],
+        ["None", "Na", "-"],
+    ]
+
+
+def test_numbered_categories_in_parquet(load):
+    table = load(FRAME.assign(town=pd.Categorical([1, 2] * 3)).to_parquet())
+    assert table.X["town"].tolist() == ["1", "2"] * 3
+
+
+def test_the_targets_name_above_the_header(load):
+    pd.testing.assert_frame_equal(load("Sorted by:,kind,,\n" + CLEAN, "kind").X, X)
+
+
+def test_a_column_of_points_among_commas(load):
+    assert load("a;b;c;k\n1,5;2,5;0.25;x\n3,5;1;7;y\n").X["c"].tolist() == [0.25, 7]
+
+
+def test_keel_outputs_and_sparse_arff(load):
+    header = "@relation r\n@attribute k {no, yes}\n@attribute a real\n@attribute b real\n"
+    table = load(header + "@inputs a\n@outputs k\n@data\nno, 1, 2\nyes, 3, 4\n")
+    assert (list(table.X), table.y.tolist()) == (["a"], ["no", "yes"])
+    table = load(header + "@data\n{1 5}\n{0 yes, 2 7}\n", "k")
+    assert (table.X.to_numpy().tolist(), table.y.tolist()) == ([[5, 0], [0, 7]], ["no", "yes"])
+
+
+def with_first_column(values):
+    return "".join(f"{value},{i % 7}.5,{'ab'[i % 2]}\n" for i, value in enumerate(values))
+
+
+def test_unnamed_ids_are_left_out(load):
+    rng = np.random.default_rng(0)
+    issued = np.sort(rng.integers(1_000_000, 1_400_000, 200))
+    returning = rng.permutation([*issued, *issued[::12]])
+    for ids in (range(1, 9), returning, np.roll(issued, 50)):
+        assert list(load(with_first_column(ids)).left_out) == ["column_1"]
+    with pytest.raises(ValueError, match=r"ID or a measurement.*--include"):
+        load(with_first_column(issued))
+
+
+def test_measurements_are_no_ids(load):
+    rng = np.random.default_rng(0)
+    incomes = rng.lognormal(11, 0.4, 2000).astype(int)
+    for values in (
+        incomes,
+        incomes[:50],
+        np.sort(incomes[:200]).round(-2),
+        rng.permutation(99)[:60],
+    ):
+        assert not load(with_first_column(values)).left_out
+    for heading, values in [("year", range(1990, 2020)), ("ID", [1.5, 2.25]), ("acid", [4, 9])]:
+        assert not load(f"{heading},x,k\n" + with_first_column(values)).left_out
+
+
+def test_summary(load):
+    assert load("Fruit\n" + SAME["id"], drop="mass").summary == (
+        "Read 6 rows, 2 features (1 numeric, 1 categorical), 2 missing cells; target 'kind' with "
+        "2 classes; left out 1 title row, 'PatientID' (ID), 'mass' (dropped)."
+    )
+
+
+def test_scikit_learns_tables():
+    X, y = cc.read_table("iris")
+    assert (X.shape, X.iloc[0, 0], y[0]) == ((150, 4), 5.1, "setosa")
+    assert cc.read_table("breast-cancer")[1][0] == "malignant"
+    assert cc.read_table("wine")[0].shape == (178, 13)
+    assert set(cc.read_table("digits")[1]) == set(range(10))
+
+
+def test_limits_on_unpacked_size(load, monkeypatch):
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["XFD1048576"] = 1
+    book.save(file := io.BytesIO())
+    with pytest.raises(ValueError, match="limit is 50,000,000 cells"):
+        load(file.getvalue())
+    monkeypatch.setattr(options, "MAX_BYTES", 10_000)
+    long = pd.DataFrame({"a": np.arange(2000.0), "k": 1}) // 1000
+    for content in (gzip.compress(long.to_csv().encode()), workbook(a=long.to_numpy().tolist())):
+        with pytest.raises(ValueError, match="unpacks to more"):
+            load(content)
+
+
+def damaged(data, rng):
+    if zipfile.is_zipfile(io.BytesIO(data)) and rng.random() < 0.7:
+        # Damage one part, behind a sound checksum.
+        source = zipfile.ZipFile(io.BytesIO(data))
+        victim = rng.choice([name for name in source.namelist() if name.startswith("xl/w")])
+        with zipfile.ZipFile(file := io.BytesIO(), "w") as copy:
+            for name in source.namelist():
+                part = source.read(name)
+                copy.writestr(name, damaged(part, rng) if name == victim else part)
+        return file.getvalue()
+    if rng.random() < 0.25:
+        return data[: rng.randrange(len(data))]
+    changed = bytearray(data)
+    for _ in range(rng.randint(1, 4)):
+        changed[rng.randrange(len(data))] = rng.choice([rng.randrange(256), *b"\"',\n9{"])
+    return bytes(changed)
+
+
+@pytest.mark.parametrize("form", ["clean", "gzip", "utf-16", "arff", "xlsx", "parquet"])
+def test_damaged_files_raise_only_value_errors(load, form):
+    rng = random.Random(0)
+    data = SAME[form].encode() if isinstance(SAME[form], str) else SAME[form]
+    refused = 0
+    for _ in range(60):
+        try:
+            load(damaged(data, rng))
+        except ValueError:
+            refused += 1
+    assert refused

@@ -1,0 +1,123 @@
+"""Reading rows for a fitted model."""
+
+import json
+
+import attrs
+import numpy as np
+import pandas as pd
+import pytest
+
+from convexcover.storage.tables import Schema, load_table, read_rows
+
+TRAINING = """\
+id,size,zone,paid,kind
+A-0001,1.5,01,TRUE,01
+A-0002,2.5,02,FALSE,02
+A-0003,3.5,01,TRUE,02
+"""
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(content):
+        path = tmp_path / "table"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+@pytest.fixture
+def schema(write):
+    schema = load_table(write(TRAINING), categorical="zone").schema
+    return Schema(**json.loads(json.dumps(attrs.asdict(schema))))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "size,zone,paid\n4.5,02,TRUE\n",
+        "Paid ,junk,ZONE,size,kind\ntrue,12 kg,2,4.5,\n",
+        "New rows\n\nzone;size;paid\n2,0;4,5;True\n",
+        "B-0007,4.5,02,TRUE,01\n",
+        "B-0007,4.5,02,TRUE,?\n",
+        "B-0007,4.5,02,TRUE\n",
+        "4.5,02,TRUE,01\n",
+        "4.5,02,TRUE\n",
+        "4.5,02,TRUE,,,\n",
+        pd.DataFrame({"x": [[1]], "size": 4.5, "zone": 2.0, "paid": True}).to_parquet(),
+    ],
+    ids=range(10),
+)
+def test_one_row_in_many_forms(write, schema, content):
+    rows = read_rows(write(content), schema)
+    assert rows.X.to_dict("records") == [{"size": 4.5, "zone": "02", "paid": "TRUE"}]
+    assert list(rows.X) == schema.features
+    assert rows.y is None
+
+
+def test_empty_columns_and_new_categories(write, schema):
+    X = read_rows(write("size,zone,paid\n,07,\n?,01,\n"), schema).X
+    assert X["size"].dtype == np.float64
+    assert X[["size", "paid"]].isna().all(axis=None)
+    assert X["zone"].tolist() == ["07", "01"]
+
+
+def test_exact_spelling_comes_first(write):
+    schema = Schema(["a"], {"a": ["1", "01", "NA", "New York"]})
+    X = read_rows(write("a\n01\n1\nNA\n1.0\nNew York\n"), schema).X
+    assert X["a"].tolist() == ["01", "1", "NA", "1.0", "New York"]
+
+
+def test_values_of_a_model_fitted_in_python(write):
+    schema = Schema(["a"], {"a": np.array([3, 5])}, classes=np.array([False, True]))
+    rows = read_rows(write("a,truth\n5.0,TRUE\n3,false\n"), schema, labelled=True)
+    assert (rows.X["a"].tolist(), rows.y.tolist()) == ([5, 3], [True, False])
+
+
+def test_no_column_is_taken_for_an_id(write):
+    text = "id\n" + "".join(f"{i}\n" for i in range(300))
+    assert read_rows(write(text), Schema(["id"])).X["id"].tolist() == list(range(300))
+
+
+def test_keep_gives_the_text(write, schema):
+    path = write("ref,size,zone,paid\n007,1.50,01,TRUE\n\nNA,,,\n")
+    rows = read_rows(path, schema, keep=["ref", 2])
+    assert rows.kept.to_dict("list") == {"ref": ["007", "NA"], "size": ["1.50", ""]}
+    assert rows.row_numbers.tolist() == [2, 4]
+    assert rows.summary == "Read 2 rows, 3 features, 3 missing cells; left out 1 empty row."
+
+
+def test_labels_are_spelled_as_in_training(write, schema):
+    path = write("truth,size,zone,paid\n1,1,1,TRUE\n2,1,1,TRUE\n3,1,1,TRUE\n")
+    assert read_rows(path, schema, target="truth").y.tolist() == ["01", "02", "3"]
+    with pytest.raises(ValueError, match=r"called 'kind'.*--target"):
+        read_rows(path, schema, labelled=True)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("zone,other\n01,5\n", "lacks 2 columns that the model needs: 'size', 'paid'"),
+        ("a,b,c\n1,01,TRUE\n", "lacks 3 columns"),
+        ("size,zone,paid\nbig,01,TRUE\n", "'big' in row 2"),
+        ("size,zone,paid,size\n1,01,TRUE,2\n", "More than one column is called 'size'"),
+        ("1,01\n", "3 or 4 or 5 and not 2"),
+    ],
+)
+def test_refusals(write, schema, content, message):
+    with pytest.raises(ValueError, match=message):
+        read_rows(write(content), schema)
+
+
+def test_an_id_in_front_or_a_label_behind(write):
+    schema = load_table(
+        write("".join(f"{i},{i % 3},{i % 4},{i % 2}\n" for i in range(1, 9)))
+    ).schema
+    assert read_rows(write("9,2,3\n"), schema).X.to_numpy().tolist() == [[2, 3]]
+    with pytest.raises(ValueError, match=r"unclear.*--names"):
+        read_rows(write("9,2,1\n"), schema)
+    named = read_rows(write("9,2,1\n"), schema, names=["id", "column_2", "column_3"])
+    assert named.X.to_numpy().tolist() == [[2, 1]]
+    assert read_rows(write("9,2,1\n"), schema, labelled=True).X.to_numpy().tolist() == [[9, 2]]
+    assert read_rows(write("p,q\n5,6\n"), schema).X.to_numpy().tolist() == [[5, 6]]
