@@ -1,0 +1,116 @@
+"""Covering every class against the rest: draft, prune, and enclose."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import attrs
+import numpy as np
+from joblib import Parallel, delayed, effective_n_jobs
+
+from convexcover.engine.cover import PATIENCE, Algorithm, draft_family
+from convexcover.engine.nearest import Atlas
+from convexcover.engine.problem import Draft, Problem
+from convexcover.engine.sample import Sample
+from convexcover.engine.set_cover import greedy_cover
+from convexcover.engine.thinning import thin
+from convexcover.protocol import Exclusion, IndexArray, Representation
+
+
+@attrs.frozen
+class Method:
+    """How each class is covered."""
+
+    representation: Representation
+    algorithm: Algorithm
+    exclusion: Exclusion
+    patience: int = PATIENCE
+
+    def problem(self, sample: Sample, label: int) -> Problem:
+        own = sample.labels == label
+        return Problem(sample.points[own], sample.points[~own], self.representation, self.exclusion)
+
+
+class Piece(NamedTuple):
+    """A subclass of one class. Its `draft` counts among that class's points."""
+
+    label: int
+    members: IndexArray
+    draft: Draft
+
+
+@attrs.frozen(eq=False)
+class ClassCovers:
+    """At least one subclass for each class of a sample."""
+
+    sample: Sample
+    method: Method
+    pieces: Sequence[Piece]
+
+    @classmethod
+    def grow(
+        cls, sample: Sample, method: Method, rng: np.random.Generator, n_jobs: int | None = 1
+    ) -> Self:
+        labels = np.unique(sample.labels).tolist()
+        # Classes waste no work side by side. Workers that are left over grow seeds ahead.
+        spare = max(1, effective_n_jobs(n_jobs) // len(labels))
+        families = Parallel(n_jobs, prefer="threads")(
+            delayed(_grow_class)(sample, method, label, seed, spare)
+            for label, seed in zip(labels, rng.integers(2**63, size=len(labels)), strict=True)
+        )
+        return cls(sample, method, [piece for family in families for piece in family])
+
+    def prune(self, min_gain: float = 0, max_regions: int | None = None) -> Self:
+        """Keep, by greedy set cover, those that add at least `min_gain`, and each class's first."""
+        firsts: dict[int, Piece] = {}
+        others = []
+        for position, gain in greedy_cover([p.members for p in self.pieces], self.sample.weights):
+            piece = self.pieces[position]
+            if firsts.setdefault(piece.label, piece) is not piece and gain >= min_gain:
+                others.append(piece)
+        kept = [*firsts.values(), *others][:max_regions]
+        return attrs.evolve(self, pieces=sorted(kept, key=lambda piece: piece.label))
+
+    def enclose(self, thinning: float = 0, n_jobs: int | None = 1) -> Self:
+        """Give every piece its region, thinned by this share."""
+        families = Parallel(n_jobs, prefer="threads")(
+            delayed(_enclose_class)(self, label, thinning) for label in np.unique(self.labels)
+        )
+        return attrs.evolve(self, pieces=[piece for family in families for piece in family])
+
+    @property
+    def labels(self) -> IndexArray:
+        return np.array([piece.label for piece in self.pieces])
+
+    def atlas(self) -> Atlas:
+        """Collect the regions, once they are enclosed."""
+        regions = [piece.draft.region for piece in self.pieces if piece.draft.region is not None]
+        sizes = np.array([self.sample.weights[piece.members].sum() for piece in self.pieces])
+        return Atlas(self.method.representation, regions, sizes, self.sample.slack)
+
+    def defining_points(self, piece: Piece) -> IndexArray:
+        """Return the members that the piece's region encloses: all, unless it was thinned."""
+        return np.flatnonzero(self.sample.labels == piece.label)[piece.draft.members]
+
+
+def _grow_class(sample: Sample, method: Method, label: int, seed: int, n_jobs: int) -> list[Piece]:
+    problem, rng = method.problem(sample, label), np.random.default_rng(seed)
+    own = np.flatnonzero(sample.labels == label)
+    family = draft_family(problem, method.algorithm, method.patience, rng, n_jobs)
+    if not family:
+        # No class goes without a region: it gives up the margin, and at worst the exclusion.
+        family = draft_family(
+            attrs.evolve(problem, exclusion=Exclusion()), "nearest", PATIENCE, rng
+        )
+        family = family or [Draft(np.array([index])) for index in range(len(own))]
+        family = [max(family, key=lambda draft: sample.weights[own[draft.members]].sum())]
+    return [Piece(label, own[draft.members], draft) for draft in family]
+
+
+def _enclose_class(covers: ClassCovers, label: int, thinning: float) -> list[Piece]:
+    problem = covers.method.problem(covers.sample, label)
+    pieces = []
+    for piece in covers.pieces:
+        if piece.label == label:
+            draft = thin(problem, piece.draft.members, thinning) if thinning else piece.draft
+            pieces.append(piece._replace(draft=Draft(draft.members, problem.region_of(draft))))
+    return pieces

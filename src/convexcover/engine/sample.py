@@ -1,0 +1,77 @@
+"""Labelled points, with repeats merged."""
+
+from typing import Self
+
+import attrs
+import numpy as np
+
+from convexcover.protocol import BoolArray, FloatArray, IndexArray
+from convexcover.toolkit import tolerance
+
+
+@attrs.frozen(eq=False)
+class Sample:
+    """Distinct points, each of one class.
+
+    Attributes
+    ----------
+    weights : ndarray of shape (n,)
+        The weight of the rows at each point that have its label.
+    point_of : ndarray of shape (n_rows,)
+        Each row's point, or -1 for a row whose label lost the vote there.
+    """
+
+    points: FloatArray
+    labels: IndexArray
+    weights: FloatArray
+    point_of: IndexArray
+
+    @classmethod
+    def merge(cls, points: FloatArray, labels: IndexArray, weights: FloatArray) -> Self:
+        """Give identical rows their majority label. A class that wins nowhere keeps one point."""
+        cells = np.ascontiguousarray(points + 0.0)  # which turns -0.0 into 0.0
+        rows_as_bytes = cells.view(np.dtype((np.void, cells[0].nbytes))).ravel()
+        spots = np.unique(rows_as_bytes, return_inverse=True)[1]
+        _, first, party_of = np.unique(
+            spots * (labels.max() + 1) + labels, return_index=True, return_inverse=True
+        )
+        # A party is the rows of one label on one spot. A tied vote goes to the heavier class.
+        votes, label, spot = np.bincount(party_of, weights), labels[first], spots[first]
+        ranking = np.lexsort((first, -np.bincount(labels, weights)[label], -votes))
+        winners, largest = _best_of_each(spot, ranking), _best_of_each(label, ranking)
+        kept = np.concatenate([winners, largest[~np.isin(label[largest], label[winners])]])
+        kept = kept[np.argsort(first[kept])]
+        point_of_party = np.full(len(first), -1)
+        point_of_party[kept] = np.arange(len(kept))
+        return cls(points[first[kept]], label[kept], votes[kept], point_of_party[party_of])
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def keep(self, kept: BoolArray) -> "Sample":
+        """Return the sample without the other points."""
+        renumbered = np.append(np.where(kept, kept.cumsum() - 1, -1), -1)
+        point_of = renumbered[self.point_of]
+        return Sample(self.points[kept], self.labels[kept], self.weights[kept], point_of)
+
+    def rows_of(self, families: list[IndexArray]) -> list[IndexArray]:
+        """Return the rows behind each array of points."""
+        by_point = np.argsort(self.point_of, kind="stable")
+        starts = self.point_of[by_point].searchsorted(np.arange(len(self) + 1))
+        rows = []
+        for members in families:
+            counts = starts[members + 1] - starts[members]
+            shifts = (starts[members + 1] - counts.cumsum()).repeat(counts)
+            rows.append(np.sort(by_point[shifts + np.arange(counts.sum())]))
+        return rows
+
+    @property
+    def slack(self) -> float:
+        """The tolerance of the central half of the points, which no wild outlier can inflate."""
+        spread = np.abs(self.points - np.median(self.points, axis=0)).max(axis=1)
+        return tolerance(self.points[spread <= np.median(spread)])
+
+
+def _best_of_each(keys: IndexArray, ranking: IndexArray) -> IndexArray:
+    """Return, for each distinct key, the index that comes first in `ranking`."""
+    return ranking[np.unique(keys[ranking], return_index=True)[1]]

@@ -1,0 +1,178 @@
+"""What the classifiers share: reading tables, reaching options, and the nearest-region rule."""
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from convexcover.engine.nearest import Atlas
+from convexcover.estimators.embedding import Embedding
+from convexcover.estimators.labels import encode_labels
+from convexcover.estimators.schema import Missing, Schema, Table, as_columns
+from convexcover.protocol import FloatArray, IndexArray, Region, Representation, Storable
+from convexcover.registry import get_representation, options_of, with_options
+
+_OPTION = "representation__"
+#: The most coordinates that are embedded at once.
+_BLOCK_CELLS = 2**22
+
+
+class RegionClassifier(ClassifierMixin, BaseEstimator):
+    """A set of convex regions, each of one class.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    embedding_ : Embedding
+        Maps rows to the coordinates in which the regions lie.
+    atlas_ : Atlas
+        The regions, their representation and their sizes.
+    region_labels_ : ndarray of shape (n_regions,)
+        Each region's position in `classes_`.
+    region_members_ : list of ndarray
+        The training rows of each region, by position.
+    region_points_ : list of ndarray, or None
+        What each region encloses, kept only if the representation cannot store regions as arrays.
+    """
+
+    representation: Any
+    categorical: Iterable[Hashable] | None
+    missing: Missing
+
+    embedding_: Embedding
+    atlas_: Atlas
+    region_labels_: IndexArray
+    region_members_: list[IndexArray]
+    region_points_: list[FloatArray] | None
+
+    @property
+    def representation_(self) -> Representation:
+        """The representation that made the regions."""
+        return self.atlas_.representation
+
+    @property
+    def regions_(self) -> Sequence[Region]:
+        """The regions, in the coordinates that `embed` gives."""
+        return self.atlas_.regions
+
+    @property
+    def region_classes_(self) -> NDArray[Any]:
+        """The class of each region."""
+        return self.classes_[self.region_labels_]
+
+    @property
+    def n_regions_(self) -> int:
+        """The size of the model, in regions."""
+        return len(self.region_labels_)
+
+    @property
+    def n_stored_numbers_(self) -> int:
+        """The size of the model, in the numbers that define its regions."""
+        shape = self.representation_
+        if isinstance(shape, Storable):
+            return sum(np.size(a) for each in self.regions_ for a in shape.to_arrays(each).values())
+        return sum(points.size for points in self.region_points_ or ())
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """Return the class of each row's deciding region, (n,)."""
+        winners = [self._nearest(table, self.region_labels_) for table in self._tables(X)]
+        return self.classes_[np.concatenate(winners)]
+
+    def apply(self, X: Any) -> IndexArray:
+        """Return the index of each row's deciding region, (n,)."""
+        winners = [self._nearest(table, np.arange(self.n_regions_)) for table in self._tables(X)]
+        return np.concatenate(winners)
+
+    def region_distances(self, X: Any) -> FloatArray:
+        """Return the directed distance from each row to each region, (n, n_regions)."""
+        return np.concatenate([self._distances(table) for table in self._tables(X)])
+
+    def decision_function(self, X: Any) -> FloatArray:
+        """Score each class, (n, n_classes); with two classes, the second less the first, (n,).
+
+        The predicted class always has the greatest score, also where distances tie.
+        """
+        scores = np.concatenate([self._scores(table) for table in self._tables(X)])
+        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def embed(self, X: Any) -> FloatArray:
+        """Return the rows as points among the regions, (n, d)."""
+        return np.concatenate([self.embedding_.points(table) for table in self._tables(X)])
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        params = super().get_params(deep)
+        if deep:
+            params |= {_OPTION + k: v for k, v in options_of(self.representation).items()}
+        return params
+
+    def set_params(self, **params: Any) -> Self:
+        options = {k.removeprefix(_OPTION): v for k, v in params.items() if k.startswith(_OPTION)}
+        super().set_params(**{k: v for k, v in params.items() if not k.startswith(_OPTION)})
+        if options:
+            self.representation = with_options(get_representation(self.representation), options)
+        return self
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "atlas_")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = self.missing == "fill"
+        tags.input_tags.string = True
+        return tags
+
+    def _nearest(self, table: Table, groups: IndexArray) -> IndexArray:
+        return self.atlas_.nearest_group(self.embedding_.points(table), groups)
+
+    def _distances(self, table: Table) -> FloatArray:
+        return self.atlas_.distances(self.embedding_.points(table))
+
+    def _scores(self, table: Table) -> FloatArray:
+        points = self.embedding_.points(table)
+        distances, winners = self.atlas_.group_distances(points, self.region_labels_)
+        return favour(-distances, winners)
+
+    def _read_training(self, X: Any, y: Any) -> tuple[Schema, Table, IndexArray]:
+        """Forget any earlier fit, set `classes_`, and return the rows and their class indices."""
+        vars(self).pop("atlas_", None)
+        columns = as_columns(X)
+        validate_data(self, columns, skip_check_array=True)
+        self.classes_, labels = encode_labels(y, len(columns))
+        schema = Schema.learn(columns, self.categorical, self.missing)
+        return schema, schema.read(columns), labels
+
+    def _keep(
+        self,
+        embedding: Embedding,
+        atlas: Atlas,
+        labels: IndexArray,
+        members: list[IndexArray],
+        points: Iterable[FloatArray],
+    ) -> Self:
+        """End a fit. The last three arguments have an entry for each region."""
+        self.embedding_, self.atlas_ = embedding, atlas
+        self.region_labels_, self.region_members_ = labels, members
+        self.region_points_ = None if isinstance(atlas.representation, Storable) else list(points)
+        return self
+
+    def _tables(self, X: Any) -> Iterator[Table]:
+        """Read new rows, in blocks."""
+        check_is_fitted(self)
+        columns = as_columns(X)
+        validate_data(self, columns, reset=False, skip_check_array=True)
+        table = self.embedding_.schema.read(columns)
+        step = 1 + _BLOCK_CELLS // len(self.embedding_.sources)
+        return (table[start : start + step] for start in range(0, len(table), step))
+
+
+def favour(scores: FloatArray, winners: IndexArray) -> FloatArray:
+    """Lift each row's winner just above any score that it only tied with."""
+    won = winners[:, None] == np.arange(scores.shape[1])
+    best_other = np.where(won, -np.inf, scores).max(axis=1)
+    tied = scores[won] <= best_other
+    lift = 1e-12 * np.maximum(np.abs(best_other[tied]), 1.0)
+    scores[tied, winners[tied]] = best_other[tied] + lift
+    return scores

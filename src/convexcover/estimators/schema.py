@@ -1,0 +1,211 @@
+"""From an array or a data frame to numbers and category codes."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any, Literal, Self
+
+import attrs
+import numpy as np
+import pandas as pd
+from pandas.api import types
+from sklearn.utils import check_array
+
+from convexcover.protocol import FloatArray, IndexArray
+
+Missing = Literal["fill", "error"]
+
+MAX_COLUMNS = 10_000
+MAX_CATEGORIES = 1_000
+#: Beyond this, squared distances overflow.
+MAX_MAGNITUDE = 1e100
+#: The codes of an empty cell, and of a category that training never saw.
+GAP, UNSEEN = -1, -2
+
+_NUMBERS = {"empty", "integer", "floating", "mixed-integer-float", "decimal"}
+_CATEGORIES = {"string", "boolean", "bytes", "categorical", "mixed", "mixed-integer"}
+
+
+@attrs.frozen(eq=False)
+class Table:
+    """Rows as a `Schema` reads them.
+
+    Attributes
+    ----------
+    numbers : ndarray of shape (n, n_numeric)
+        With NaN in the gaps.
+    codes : ndarray of shape (n, n_categorical)
+        Positions among the column's categories, or GAP, or UNSEEN.
+    """
+
+    numbers: FloatArray
+    codes: IndexArray
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __getitem__(self, rows: slice | IndexArray) -> "Table":
+        return Table(self.numbers[rows], self.codes[rows])
+
+
+@attrs.frozen(eq=False)
+class Schema:
+    """The columns that a model was trained on.
+
+    Attributes
+    ----------
+    names : tuple of str
+        Every column, in order. Those of an array are called x0, x1 and so on.
+    numeric, categorical : ndarray of int
+        Positions in `names`.
+    categories : tuple of tuple of str
+        For each categorical column, its categories as text.
+    """
+
+    names: tuple[str, ...]
+    numeric: IndexArray
+    categorical: IndexArray
+    categories: tuple[tuple[str, ...], ...]
+    allows_gaps: bool
+
+    @classmethod
+    def learn(
+        cls, X: Any, categorical: Iterable[Hashable] | None = None, missing: Missing = "fill"
+    ) -> Self:
+        """Tell numbers from categories in `X`, which went through `as_columns`."""
+        if missing not in ("fill", "error"):
+            raise ValueError(f'missing must be "fill" or "error", not {missing!r}.')
+        if X.shape[1] > MAX_COLUMNS:
+            raise ValueError(f"X has {X.shape[1]:,} columns, and the limit is {MAX_COLUMNS:,}.")
+        frame = pd.DataFrame(X, copy=False)
+        names = tuple(
+            f"x{name}" if frame.columns.dtype.kind == "i" else str(name) for name in frame
+        )
+        is_categorical = np.zeros(len(names), dtype=bool)
+        is_categorical[_positions(categorical, list(frame.columns), names)] = True
+        for position, dtype in enumerate(frame.dtypes):
+            if not is_categorical[position] and dtype.kind not in "iuf":
+                is_categorical[position] = _holds_categories(
+                    frame.iloc[:, position], names[position]
+                )
+        positions = np.flatnonzero(is_categorical)
+        categories = tuple(_categories(frame.iloc[:, at], names[at]) for at in positions)
+        return cls(names, np.flatnonzero(~is_categorical), positions, categories, missing == "fill")
+
+    def read(self, X: Any) -> Table:
+        """Read `X`, which went through `as_columns`, or name the first cell that is wrong."""
+        codes = np.empty((len(X), len(self.categorical)), dtype=np.intp)
+        for slot, position in enumerate(self.categorical):
+            column = X[:, position] if isinstance(X, np.ndarray) else X.iloc[:, position]
+            found, values = pd.factorize(column)
+            known = {category: code for code, category in enumerate(self.categories[slot])}
+            recoded = [known.get(as_text(value), UNSEEN) for value in values]
+            codes[:, slot] = np.array([*recoded, GAP])[found]
+        numbers = self._numbers(X)
+        if not (np.abs(numbers) <= MAX_MAGNITUDE).all():
+            huge = f"is infinite or beyond ±{MAX_MAGNITUDE:g}"
+            self._refuse(np.abs(numbers) > MAX_MAGNITUDE, self.numeric, huge)
+        if not self.allows_gaps:
+            gap = 'is missing (NaN), and missing="error" refuses to fill it'
+            self._refuse(np.isnan(numbers), self.numeric, gap)
+            self._refuse(codes == GAP, self.categorical, gap)
+        return Table(numbers, codes)
+
+    def _numbers(self, X: Any) -> FloatArray:
+        if len(self.categorical):
+            X = X[:, self.numeric] if isinstance(X, np.ndarray) else X.iloc[:, self.numeric]
+        if isinstance(X, np.ndarray):
+            return np.asarray(X, dtype=np.float64)
+        if all(dtype.kind in "biuf" for dtype in X.dtypes):
+            return X.to_numpy(dtype=np.float64, na_value=np.nan)
+        cells = X.astype(object)
+        numbers = cells.apply(pd.to_numeric, errors="coerce").to_numpy(np.float64, na_value=np.nan)
+        self._refuse(np.isnan(numbers) & cells.notna().to_numpy(), self.numeric, "is not a number")
+        return numbers
+
+    def _refuse(self, wrong: Any, positions: IndexArray, fault: str) -> None:
+        if wrong.any():
+            row, slot = np.argwhere(wrong)[0]
+            raise ValueError(
+                f"The cell in column {self.names[positions[slot]]!r}, row {row} "
+                f"(counting from 0) {fault}."
+            )
+
+
+def as_columns(X: Any) -> Any:
+    """Return `X` as a numeric array, or else as a pandas frame that keeps each column's type."""
+    if hasattr(X, "get_columns"):  # polars
+        X = pd.DataFrame({column.name: _from_polars(column) for column in X.get_columns()})
+    if isinstance(X, pd.DataFrame):
+        if X.empty:
+            raise ValueError(f"X needs at least one row and one column, not shape {X.shape}.")
+        return X
+    if isinstance(X, np.ndarray) and X.dtype == np.float64 and X.ndim == 2 and X.size:
+        return np.asarray(X)
+    array = check_array(X, dtype=None, ensure_all_finite=False)
+    if array.dtype.kind in "biuf":
+        return array
+    # An array has one type for all its columns, so numbers may have come as text.
+    frame = pd.DataFrame(np.asarray(X, dtype=object))
+    return frame.apply(_as_numbers_if_all_are)
+
+
+def as_text(value: object) -> str:
+    """Spell a category, so that 2, 2.0 and "2" are the same one."""
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        return str(int(value))
+    return str(value)
+
+
+def _from_polars(column: Any) -> Any:
+    values = column.to_numpy()
+    is_coded = column.dtype.base_type().__name__ in ("Categorical", "Enum")
+    return pd.Categorical(values) if is_coded else values
+
+
+def _as_numbers_if_all_are(column: pd.Series) -> pd.Series:
+    if types.infer_dtype(column) != "string":
+        return column
+    numbers = pd.to_numeric(column, errors="coerce")
+    return numbers if numbers.count() == column.count() else column
+
+
+def _positions(
+    wanted: Iterable[Hashable] | None, labels: Sequence[Hashable], names: Sequence[str]
+) -> list[int]:
+    """Find columns given by name, by position, or by a mask."""
+    columns = [] if wanted is None else [wanted] if isinstance(wanted, str) else list(wanted)
+    if len(columns) == len(names) and all(map(types.is_bool, columns)):
+        return np.flatnonzero(columns).tolist()
+    known: dict[Hashable, int] = {position: position for position in range(len(names))}
+    for spelling in (names, labels):
+        known |= {column: position for position, column in enumerate(spelling)}
+    if unknown := [column for column in columns if column not in known]:
+        raise ValueError(f"categorical names {unknown[0]!r}, which is not a column of X.")
+    return [known[column] for column in columns]
+
+
+def _holds_categories(column: pd.Series, name: str) -> bool:
+    kind = types.infer_dtype(column)
+    if kind in _NUMBERS or (kind != "categorical" and column.count() == 0):
+        return False
+    if kind not in _CATEGORIES:
+        raise ValueError(f"Column {name!r} holds {kind} values: turn them into numbers or text.")
+    if kind not in ("categorical", "boolean"):
+        values = pd.Series(column.dropna().astype(str).unique())
+        is_number = pd.to_numeric(values, errors="coerce").notna()
+        if is_number.sum() > max(10, 0.8 * len(values)):
+            stray = "".join(f", and also {value!r}" for value in values[~is_number][:1])
+            raise ValueError(
+                f"Column {name!r} holds numbers as text{stray}. Convert it to numbers, or name it "
+                "in categorical= if they are codes."
+            )
+    return True
+
+
+def _categories(column: pd.Series, name: str) -> tuple[str, ...]:
+    values = column.dropna().unique()
+    if len(values) > MAX_CATEGORIES:
+        raise ValueError(
+            f"Column {name!r} has {len(values):,} categories, and the limit is "
+            f"{MAX_CATEGORIES:,}. Drop it if it is an ID or free text, or merge the rare ones."
+        )
+    return tuple(sorted({as_text(value) for value in values}))
