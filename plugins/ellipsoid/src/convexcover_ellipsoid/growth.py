@@ -1,0 +1,221 @@
+"""Growing an ellipsoid while every negative stays out of reach.
+
+Each candidate starts from the weights that the last one left. The duality gap of any weights
+places the true ellipsoid between two levels of theirs, so Newton steps are taken only while some
+negative falls between the two.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from convexcover.protocol import BoolArray, FloatArray, IndexArray
+from convexcover.toolkit import as_points, dot, jit, jit_lean, tolerance_with, widen
+from convexcover_ellipsoid.cholesky import subtract
+from convexcover_ellipsoid.clearance import Shape, clearance, level, set_ridge, shape_of
+from convexcover_ellipsoid.fitting import Solver, least_ellipsoid
+from convexcover_ellipsoid.newton import MOST_STEPS, SOLVED_GAP, duality_gap, improve, whiten
+from convexcover_ellipsoid.region import EllipsoidRegion
+
+#: Between these multiples of τ in thickness, only `enclose` can say whether a set counts as flat.
+SURELY_FLAT, SURELY_THICK = 1 / 16, 8.0
+#: The two levels are too far apart to be worth testing until the gap is this small.
+USEFUL_GAP = 1.0
+
+REFUSED, ACCEPTED, UNSURE = 0, 1, 2
+
+
+class State(NamedTuple):
+    """A growing subclass.
+
+    `points` holds the negatives and then the positives, measured from the seed, and turned so that
+    the members span the first coordinates. `suspects` orders the negatives, latest trouble first.
+    """
+
+    points: FloatArray
+    suspects: IndexArray
+    members: IndexArray
+    weights: FloatArray
+    size: IndexArray
+    lower: FloatArray
+    upper: FloatArray
+
+
+class EllipsoidGrower:
+    """The compiled twin of the generic loop, for the hard rule and the margin."""
+
+    _shape: Shape | None  # None once the subclass is left to `enclose`
+    _region: EllipsoidRegion | None
+
+    def __init__(
+        self, positives: FloatArray, negatives: FloatArray, margin: float, solver: Solver
+    ) -> None:
+        self._positives, self._negatives = as_points(positives), as_points(negatives)
+        self._margin, self._solver = margin, solver
+
+    def start(self, seed: int) -> bool:
+        origin, capacity = self._positives[seed], len(self._positives)
+        points = np.concatenate([self._negatives, self._positives])
+        points -= origin
+        self._state = State(
+            points=points,
+            suspects=np.arange(len(self._negatives)),
+            members=np.full(capacity, seed, dtype=np.intp),
+            weights=np.ones(capacity),
+            size=np.ones(1, dtype=np.intp),
+            lower=origin.copy(),
+            upper=origin.copy(),
+        )
+        self._shape = shape_of(np.ones((1, 1)), np.ones(1), 0.0)
+        self._region = None
+        gaps = np.linalg.norm(points[: len(self._negatives)], axis=1)
+        return bool((gaps > self._margin + tolerance_with(origin, origin, origin)).all())
+
+    def offer(self, candidates: IndexArray, patience: int) -> BoolArray:
+        # One kernel call a candidate, so that Ctrl-C is heard even in hundreds of dimensions.
+        verdicts = np.zeros(len(candidates), dtype=bool)
+        refusals = 0
+        for position, candidate in enumerate(candidates.tolist()):
+            verdicts[position] = accepted = self._accepts(candidate)
+            refusals = 0 if accepted else refusals + 1
+            if refusals == patience:
+                break
+        return verdicts
+
+    def _accepts(self, candidate: int) -> bool:
+        point = self._positives[candidate]
+        if self._shape is not None:
+            verdict, self._shape = _try(self._state, self._shape, self._margin, candidate, point)
+            if verdict != UNSURE:
+                return verdict == ACCEPTED
+        if not self._encloses(candidate):
+            return False
+        self._shape = None
+        _admit(self._state, candidate, point)
+        return True
+
+    def _encloses(self, candidate: int) -> bool:
+        """Judge a candidate by a full solve."""
+        if self._region and self._region.directed_distance(self._positives[[candidate]])[0] <= 0:
+            return True
+        members = np.append(self._state.members[: self._state.size[0]], candidate)
+        region = least_ellipsoid(self._positives[np.sort(members)], self._solver)
+        if (region.directed_distance(self._negatives) <= self._margin + region.tolerance).any():
+            return False
+        self._region = region
+        return True
+
+
+@jit
+def _try(
+    state: State, shape: Shape, margin: float, candidate: int, point: FloatArray
+) -> tuple[int, Shape]:
+    """Admit the candidate if it keeps the exclusion. Return the verdict, and the shape after it."""
+    count, rank = state.size[0], len(shape.center)
+    y = state.points[len(state.suspects) + candidate]
+    tolerance = tolerance_with(state.lower, state.upper, point)
+    if math.sqrt(dot(y[rank:], y[rank:])) > SURELY_FLAT * tolerance:
+        _turn(state.points, y, rank)
+        # A point that adds a dimension weighs 1, and the others keep their weights.
+        rank, share, weight = rank + 1, 1.0, 1.0
+    else:
+        n = rank + 1
+        leverage = 1 / n + level(shape, y, np.inf)
+        if leverage <= 1:
+            _admit(state, candidate, point)
+            return ACCEPTED, shape
+        step = (leverage - 1) / (n * leverage - 1)  # Khachiyan's, which is the best toward y
+        share, weight = 1 - step, n * step
+    state.members[count], weights = candidate, np.empty(count + 1)
+    for member in range(count):
+        weights[member] = share * state.weights[member]
+    weights[count] = weight
+    verdict, grown = _judge(state, _lift(state, rank), weights, margin, tolerance)
+    if verdict != ACCEPTED:
+        return verdict, shape
+    _admit(state, candidate, point)
+    for member in range(count + 1):
+        state.weights[member] = weights[member]
+    set_ridge(grown, 0.0)
+    return ACCEPTED, grown
+
+
+@jit
+def _judge(
+    state: State, lifted: FloatArray, weights: FloatArray, margin: float, tolerance: float
+) -> tuple[int, Shape]:
+    """Improve `weights` until each negative is surely out of reach, or one is surely within it."""
+    n, reach = len(lifted), margin + tolerance
+    whitened, lengths = lifted.copy(), np.empty(n)
+    whiten(whitened, weights, lengths)
+    shape = shape_of(lifted, weights, reach)
+    for axis in range(1, n):
+        if not lengths[axis] > SURELY_THICK * tolerance * math.sqrt(n):
+            return UNSURE, shape
+    position = 0
+    for _ in range(MOST_STEPS):
+        gap = duality_gap(whitened)
+        if gap <= USEFUL_GAP:
+            # The true leverage of any point is within this factor of its present one.
+            doubt = 1 + gap / 2 + math.sqrt(gap + gap**2 / 4) if gap > SOLVED_GAP else 1.0
+            position, nearest = _first_within(state, shape, reach, doubt - 1 / n, position)
+            if position == len(state.suspects):
+                return ACCEPTED, shape
+            if nearest <= 1 / doubt - 1 / n:
+                _promote(state.suspects, position)
+                return REFUSED, shape
+        improve(whitened, weights)
+        shape = shape_of(lifted, weights, reach)
+    return UNSURE, shape
+
+
+@jit_lean
+def _first_within(
+    state: State, shape: Shape, reach: float, outer: float, start: int
+) -> tuple[int, float]:
+    """Find the next suspect whose clearance is at most `outer`: its position, and its clearance."""
+    for position in range(start, len(state.suspects)):
+        room = clearance(shape, state.points[state.suspects[position]], reach, outer)
+        if room <= outer:
+            return position, room
+    return len(state.suspects), math.inf
+
+
+@jit_lean
+def _promote(suspects: IndexArray, position: int) -> None:
+    suspect = suspects[position]
+    for slot in range(position, 0, -1):
+        suspects[slot] = suspects[slot - 1]
+    suspects[0] = suspect
+
+
+@jit
+def _lift(state: State, rank: int) -> FloatArray:
+    """Return the members and the candidate after them as columns (1, y)."""
+    lifted = np.empty((rank + 1, state.size[0] + 1))
+    for member in range(lifted.shape[1]):
+        lifted[0, member] = 1.0
+        for axis in range(rank):
+            lifted[axis + 1, member] = state.points[
+                len(state.suspects) + state.members[member], axis
+            ]
+    return lifted
+
+
+@jit
+def _turn(points: FloatArray, y: FloatArray, rank: int) -> None:
+    """Reflect the coordinates from `rank` on, so that `y` needs only the first of them."""
+    mirror = y[rank:].copy()
+    mirror[0] += math.copysign(math.sqrt(dot(mirror, mirror)), mirror[0])
+    scale = 2 / dot(mirror, mirror)
+    for row in range(len(points)):
+        subtract(points[row, rank:], scale * dot(points[row, rank:], mirror), mirror)
+
+
+@jit_lean
+def _admit(state: State, candidate: int, point: FloatArray) -> None:
+    count = state.size[0]
+    state.members[count], state.weights[count] = candidate, 0.0
+    state.size[0] += 1
+    widen(state.lower, state.upper, point)

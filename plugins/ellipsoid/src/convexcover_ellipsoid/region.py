@@ -1,0 +1,93 @@
+"""One ellipsoid, and the search among many."""
+
+import math
+from collections.abc import Sequence
+
+import attrs
+import numpy as np
+
+from convexcover.protocol import BoolArray, FloatArray, IndexArray, Vocabulary
+from convexcover.toolkit import as_points
+from convexcover_ellipsoid import kernels
+
+
+@attrs.frozen(eq=False)
+class EllipsoidRegion:
+    """The closed ellipsoid {center + (u · semi_axes) @ axes : ‖u‖ ≤ 1}.
+
+    Attributes
+    ----------
+    center : ndarray of shape (d,)
+    semi_axes : ndarray of shape (rank,)
+        Positive and ascending. A flat ellipsoid has fewer than d, and a single point none.
+    axes : ndarray of shape (rank, d)
+        The orthonormal direction of each semi-axis.
+    tolerance : float
+        τ of the points that it encloses.
+    """
+
+    center: FloatArray
+    semi_axes: FloatArray
+    axes: FloatArray
+    tolerance: float
+
+    def directed_distance(self, X: FloatArray) -> FloatArray:
+        X = as_points(X, len(self.center))
+        return kernels.signed_distances(self.center, self.semi_axes, self.axes, self.tolerance, X)
+
+    def contains(self, X: FloatArray) -> BoolArray:
+        return self.directed_distance(X) <= self.tolerance
+
+    def relative_depth(self, X: FloatArray) -> FloatArray:
+        X = as_points(X, len(self.center))
+        if len(self.semi_axes) == 0:
+            return np.zeros(len(X))
+        gauges = np.linalg.norm((X - self.center) @ self.axes.T / self.semi_axes, axis=1)
+        return np.where(self.contains(X), (1 - gauges).clip(0, 1), 0.0)
+
+    @property
+    def volume(self) -> float:
+        d = len(self.center)
+        if len(self.semi_axes) < d:
+            return 0.0
+        log_unit_ball = d / 2 * math.log(math.pi) - math.lgamma(d / 2 + 1)
+        with np.errstate(over="ignore"):
+            return float(np.exp(log_unit_ball + np.log(self.semi_axes).sum()))
+
+    @property
+    def diameter(self) -> float:
+        return 2 * float(self.semi_axes.max(initial=0))
+
+    def describe(self, words: Vocabulary) -> list[str]:
+        rank = len(self.semi_axes)
+        if rank == 0:
+            return [f"at {words.point(self.center)}"]
+        names = [f"u{number}" for number in range(1, rank + 1)]
+        scaled = (self.axes / self.semi_axes[:, None])[::-1]
+        normals = np.linalg.svd(self.axes)[2][rank:]
+        return [
+            f"centred on {words.point(self.center)}",
+            " + ".join(f"{name}²" for name in names) + " ≤ 1",
+            *(
+                f"{name} = {words.linear(row, -row @ self.center)}"
+                for name, row in zip(names, scaled, strict=True)
+            ),
+            *(f"{words.linear(normal, -normal @ self.center)} = 0" for normal in normals),
+        ]
+
+
+class EllipsoidLocator:
+    """Skips regions by their bounding balls, and abandons a distance once it is too great."""
+
+    def __init__(self, regions: Sequence[EllipsoidRegion]) -> None:
+        self._dimension = len(regions[0].center)
+        self._arrays = (
+            np.array([region.center for region in regions]),
+            np.concatenate([region.semi_axes for region in regions]),
+            np.concatenate([region.axes for region in regions]),
+            np.array([region.tolerance for region in regions]),
+            np.cumsum([0, *(len(region.semi_axes) for region in regions)]),
+        )
+
+    def nearest_group(self, X: FloatArray, groups: IndexArray, slack: float) -> IndexArray:
+        return kernels.nearest_groups(*self._arrays, as_points(X, self._dimension), groups, slack)
