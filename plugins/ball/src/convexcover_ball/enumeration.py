@@ -9,9 +9,16 @@ from numpy.typing import NDArray
 from convexcover.protocol import BoolArray, Exclusion, FloatArray, IndexArray
 from convexcover.toolkit import as_points, jit_lean, tolerance_with, widen
 from convexcover_ball.guard import SUSPECTS, Guard, Probe, excludes, move_origin, suspects_refuse
-from convexcover_ball.kernels import measure_columns, store_offset
+from convexcover_ball.kernels import FIRST, jit_inline, measure_columns, store_offset
 from convexcover_ball.solver import smallest_ball
-from convexcover_ball.support import Support, express, extend, place_center, squared_radius
+from convexcover_ball.support import (
+    Support,
+    empty_support,
+    express,
+    extend,
+    place_center,
+    squared_radius,
+)
 
 #: The arithmetic steps after which the search gives up: a second or two.
 MOST_WORK = 4e9
@@ -27,7 +34,7 @@ Bits = NDArray[np.int64]
 
 
 class Search(NamedTuple):
-    """The positives, and in the first `count` rows of `sets` the maximal sets so far, as bits."""
+    """The positives, and in the first `size` rows of `sets` the maximal sets so far, as bits."""
 
     positives: FloatArray
     offsets: FloatArray
@@ -35,7 +42,7 @@ class Search(NamedTuple):
     lower: FloatArray
     upper: FloatArray
     sets: Bits
-    count: IndexArray
+    size: IndexArray
     work: FloatArray
 
 
@@ -55,11 +62,11 @@ def maximal_sets(
         np.zeros(1, np.intp),
         np.zeros(1),
     )
-    guard, support = Guard.of(negatives, exclusion), Support.empty(n, d)
+    guard, support = Guard.of(negatives, exclusion), empty_support(n, d)
     largest = smallest_ball(positives)[1] ** 2 * (1 + ON_SPHERE)
     if not all(_search_from(search, guard, support, first, largest) for first in range(n)):
         return None
-    octets = search.sets[: search.count[0]].astype("<i8").view(np.uint8)
+    octets = search.sets[: search.size[0]].astype("<i8").view(np.uint8)
     return np.unpackbits(octets, axis=1, count=n, bitorder="little").view(bool)
 
 
@@ -74,7 +81,7 @@ def _search_from(
         store_offset(search.offsets, row, search.positives[row], guard.origin)
     search.work[0] += 4 * d * (n + len(guard.negatives))
     support.size[0], column = 0, first
-    while search.work[0] < MOST_WORK and search.count[0] < MOST_SETS:
+    while search.work[0] < MOST_WORK and search.size[0] < MOST_SETS:
         if column == n:
             support.size[0] -= 1
             if support.size[0] == 0:
@@ -91,7 +98,7 @@ def _search_from(
     return False
 
 
-@jit_lean
+@jit_inline
 def _carries_ball(support: Support) -> bool:
     """Say if the sphere bounds the support's smallest ball: if its centre is in their hull."""
     express(support, support.middle)
@@ -101,7 +108,7 @@ def _carries_ball(support: Support) -> bool:
     return least >= 0
 
 
-@jit_lean
+@jit_inline
 def _visit(search: Search, guard: Guard, support: Support) -> None:
     """Keep the positives in the support's ball, if they are feasible and in no set so far."""
     n, d = search.positives.shape
@@ -110,16 +117,16 @@ def _visit(search: Search, guard: Guard, support: Support) -> None:
     search.work[0] += VISIT + d * SUSPECTS
     if suspects_refuse(guard, Probe(support.center, radius, 0.0, 0.0)):
         return
-    measure_columns(search.offsets, np.intp(0), support.center, search.distances)
-    held = search.sets[search.count[0]]
+    measure_columns(search.offsets, FIRST, support.center, search.distances)
+    held = search.sets[search.size[0]]
     held.fill(0)
     for row in range(n):
         held[row >> 6] |= np.int64(search.distances[row] <= radius**2 * (1 + ON_SPHERE)) << (
             row & 63
         )
     search.work[0] += n * (d + 4)
-    for kept in range(search.count[0] - 1, -1, -1):
-        search.work[0] += 4 * len(held)
+    for kept in range(search.size[0] - 1, -1, -1):
+        search.work[0] += 4 + len(held)
         if _is_subset(held, search.sets[kept]):
             return
     search.work[0] += d * (n + len(guard.negatives))
@@ -127,7 +134,7 @@ def _visit(search: Search, guard: Guard, support: Support) -> None:
         _keep_newest(search)
 
 
-@jit_lean
+@jit_inline
 def _tolerance(search: Search, held: Bits, member: FloatArray) -> float:
     for axis in range(len(member)):
         search.lower[axis] = search.upper[axis] = member[axis]
@@ -137,20 +144,20 @@ def _tolerance(search: Search, held: Bits, member: FloatArray) -> float:
     return tolerance_with(search.lower, search.upper, member)
 
 
-@jit_lean
+@jit_inline
 def _keep_newest(search: Search) -> None:
     """Count the row after the last among the sets, in place of those that it contains."""
-    sets, newest, count = search.sets, search.count[0], 0
+    sets, newest, count = search.sets, search.size[0], 0
     for kept in range(newest + 1):
         if kept == newest or not _is_subset(sets[kept], sets[newest]):
             for word in range(sets.shape[1]):
                 sets[count, word] = sets[kept, word]
             count += 1
-    search.count[0] = count
-    search.work[0] += 8 * newest * sets.shape[1]
+    search.size[0] = count
+    search.work[0] += 2 * newest * (4 + sets.shape[1])
 
 
-@jit_lean
+@jit_inline
 def _is_subset(part: Bits, whole: Bits) -> bool:
     for word in range(len(part)):  # noqa: SIM110, because numba compiles no generator
         if part[word] & ~whole[word]:

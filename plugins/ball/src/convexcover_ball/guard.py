@@ -7,10 +7,10 @@ import numpy as np
 
 from convexcover.protocol import Exclusion, FloatArray, IndexArray
 from convexcover.toolkit import as_points, dot, jit_lean, squared_distance
-from convexcover_ball.kernels import measure_columns, store_offset
+from convexcover_ball.kernels import FIRST, jit_inline, measure_columns, store_offset
 
 #: How many of the negatives that lately lay inside a ball are tried first.
-SUSPECTS = 32
+SUSPECTS = 16
 #: How many negatives are measured between two looks at the verdict.
 BLOCK = 128
 #: The factor by which the horizon widens.
@@ -76,55 +76,60 @@ def move_origin(guard: Guard, origin: FloatArray) -> None:
     _widen_horizon(guard, WIDENING * nearest)
 
 
-@jit_lean
+@jit_inline
 def suspects_refuse(guard: Guard, probe: Probe) -> bool:
     """Say if the suspects alone break the rule."""
-    count, depth, _ = _tally(guard, probe, np.intp(0), min(SUSPECTS, guard.counts[0]))
-    return count > guard.most_inside or depth > guard.depth_budget
+    distances = guard.distances[: min(SUSPECTS, guard.counts[0])]
+    count = _count_inside(guard, probe, FIRST, distances)
+    if count == 0 or count > guard.most_inside:
+        return count > 0
+    return _total_depth(probe, distances) > guard.depth_budget
 
 
 @jit_lean
 def excludes(guard: Guard, probe: Probe) -> bool:
     """Say if the ball keeps the rule."""
     far_side = math.sqrt(dot(probe.center, probe.center)) + _reach(guard, probe)
-    first, count, depth = np.intp(0), 0, 0.0
-    while first < guard.counts[0] or guard.horizon[0] < far_side:
+    first, count, depth = FIRST, 0, 0.0
+    while True:
         if first == guard.counts[0]:
+            if not guard.horizon[0] < far_side:
+                return True
             # In steps, because a ball that is far too large is refused by the nearest negatives.
             _widen_horizon(guard, max(WIDENING * guard.horizon[0], far_side / 16))
             continue
-        last = min(first + BLOCK, guard.counts[0])
-        more, deeper, deepest = _tally(guard, probe, first, last)
-        if deepest >= SUSPECTS:
-            _suspect(guard, deepest)
-        first, count, depth = last, count + more, depth + deeper
-        if count > guard.most_inside or depth > guard.depth_budget:
-            return False
-    return True
+        distances = guard.distances[: min(BLOCK, guard.counts[0] - first)]
+        inside = _count_inside(guard, probe, first, distances)
+        if inside > 0:
+            _suspect_deepest(guard, first, distances)
+            count, depth = count + inside, depth + _total_depth(probe, distances)
+            if count > guard.most_inside or depth > guard.depth_budget:
+                return False
+        first += len(distances)
 
 
-@jit_lean
+@jit_inline
 def _reach(guard: Guard, probe: Probe) -> float:
     """Return the distance from the centre within which a negative surely counts as inside."""
     return probe.radius - probe.blur + guard.margin + probe.tolerance
 
 
-@jit_lean
-def _tally(guard: Guard, probe: Probe, first: int, last: int) -> tuple[int, float, int]:
-    """Return how many of these columns lie inside, their total depth, and the deepest or -1."""
-    distances = guard.distances[: last - first]
+@jit_inline
+def _count_inside(guard: Guard, probe: Probe, first: int, distances: FloatArray) -> int:
+    """Fill `distances`, squared, for the columns from `first` on, and count those inside."""
     measure_columns(guard.near, first, probe.center, distances)
-    limit = _reach(guard, probe) ** 2
-    count, depth, deepest, least = 0, 0.0, -1, np.inf
+    limit, count = _reach(guard, probe) ** 2, 0
     for column in range(len(distances)):
-        if distances[column] <= limit:
-            count += 1
-            distance = math.sqrt(distances[column]) + probe.blur
-            if distance < probe.radius:
-                depth += 1 - distance / probe.radius
-            if distance < least:
-                deepest, least = first + column, distance
-    return count, depth, deepest
+        count += distances[column] <= limit
+    return count
+
+
+@jit_lean
+def _total_depth(probe: Probe, distances: FloatArray) -> float:
+    total = 0.0
+    for column in range(len(distances)):
+        total += max(probe.radius - probe.blur - math.sqrt(distances[column]), 0.0)
+    return total / probe.radius if total else 0.0
 
 
 @jit_lean
@@ -137,10 +142,15 @@ def _widen_horizon(guard: Guard, horizon: float) -> None:
     guard.counts[0], guard.horizon[0] = count, horizon
 
 
-@jit_lean
-def _suspect(guard: Guard, column: int) -> None:
-    """Swap a negative with the suspect of longest standing."""
-    near, slot = guard.near, SUSPECTS - 1 - guard.counts[1] % SUSPECTS
-    for axis in range(len(near)):
-        near[axis, slot], near[axis, column] = near[axis, column], near[axis, slot]
-    guard.counts[1] += 1
+@jit_inline
+def _suspect_deepest(guard: Guard, first: int, distances: FloatArray) -> None:
+    """Swap the deepest of the columns from `first` on with the suspect of longest standing."""
+    deepest = 0
+    for column in range(len(distances)):
+        if distances[column] < distances[deepest]:
+            deepest = column
+    near, column, slot = guard.near, first + deepest, SUSPECTS - 1 - guard.counts[1] % SUSPECTS
+    if column >= SUSPECTS:
+        for axis in range(len(near)):
+            near[axis, slot], near[axis, column] = near[axis, column], near[axis, slot]
+        guard.counts[1] += 1

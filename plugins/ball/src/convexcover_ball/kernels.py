@@ -1,11 +1,26 @@
 """Distances to balls and to their centres."""
 
 import math
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from convexcover.protocol import FloatArray, IndexArray
 from convexcover.toolkit import jit, jit_lean, runaway_group, squared_distance
+
+Kernel = TypeVar("Kernel", bound=Callable[..., Any])
+
+#: Column 0. A kernel that was passed the literal would be compiled a second time.
+FIRST = cast(int, np.intp(0))
+
+
+def jit_inline(function: Kernel) -> Kernel:
+    """Compile a lean kernel into its callers: passing tuples of arrays costs more than it does."""
+    kernel: Any = jit_lean(function)
+    if kernel is not function:  # it is under NUMBA_DISABLE_JIT
+        kernel.targetoptions["forceinline"] = True
+    return kernel
 
 
 @jit_lean
@@ -19,7 +34,16 @@ def measure_columns(points: FloatArray, first: int, x: FloatArray, distances: Fl
     """Fill `distances` with the squared distances from `x` to the columns from `first` on."""
     for column in range(len(distances)):
         distances[column] = 0.0
-    for axis in range(len(x)):
+    # Four axes a pass, because the passes are short and each must load and store `distances`.
+    spare = len(x) % 4
+    for axis in range(spare, len(x), 4):
+        a, b = points[axis, first:], points[axis + 1, first:]
+        c, d = points[axis + 2, first:], points[axis + 3, first:]
+        xa, xb, xc, xd = x[axis], x[axis + 1], x[axis + 2], x[axis + 3]
+        for column in range(len(distances)):
+            pair = (a[column] - xa) ** 2 + (b[column] - xb) ** 2
+            distances[column] += pair + (c[column] - xc) ** 2 + (d[column] - xd) ** 2
+    for axis in range(spare):
         values, target = points[axis, first:], x[axis]
         for column in range(len(distances)):
             distances[column] += (values[column] - target) ** 2
@@ -40,7 +64,7 @@ def nearest_groups(
     """Find each row's nearest group, given one centre a column."""
     winners, distances = np.full(len(X), -1), np.empty(len(radii))
     for row in range(len(X)):
-        measure_columns(centers, np.intp(0), X[row], distances)
+        measure_columns(centers, FIRST, X[row], distances)
         for ball in range(len(radii)):
             distances[ball] = math.sqrt(distances[ball]) - radii[ball]
         winners[row] = runaway_group(distances, distances, groups, slack)

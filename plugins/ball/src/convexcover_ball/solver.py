@@ -10,9 +10,9 @@ import math
 import numpy as np
 
 from convexcover.protocol import FloatArray
-from convexcover.toolkit import jit, jit_lean, squared_distance
-from convexcover_ball.kernels import measure_columns, store_offset
-from convexcover_ball.support import Support, express, extend, place_center, remove
+from convexcover.toolkit import jit, squared_distance
+from convexcover_ball.kernels import FIRST, jit_inline, measure_columns, store_offset
+from convexcover_ball.support import Support, empty_support, express, extend, place_center, remove
 
 #: A squared distance that exceeds the support's by this share or less is rounding.
 ROUNDING = 2.0**-47
@@ -20,21 +20,17 @@ ROUNDING = 2.0**-47
 PIVOTS_PER_SLOT = 200
 
 
+@jit
 def smallest_ball(Z: FloatArray) -> tuple[FloatArray, float]:
     """Return the centre, and the distance from it to the farthest row."""
-    support = Support.empty(*Z.shape)
-    return support.center, _solve(support, Z)
-
-
-@jit
-def _solve(support: Support, Z: FloatArray) -> float:
+    support = empty_support(len(Z), Z.shape[1])
     offsets, distances = np.empty((Z.shape[1], len(Z))), np.empty(len(Z))
     for row in range(len(Z)):
         store_offset(offsets, row, Z[row], Z[0])
-    outlier = np.intp(0)
+    outlier = FIRST
     for _ in range(PIVOTS_PER_SLOT * len(support.columns)):
         admit(support, offsets, outlier)
-        outlier = farthest(support, offsets, distances)
+        outlier = farthest(offsets, support.center, distances)
         if is_held(support, distances, outlier):
             break
     for axis in range(Z.shape[1]):
@@ -43,13 +39,13 @@ def _solve(support: Support, Z: FloatArray) -> float:
     largest = 0.0
     for row in range(len(Z)):
         largest = max(largest, squared_distance(Z[row], support.center))
-    return math.sqrt(largest)
+    return support.center, math.sqrt(largest)
 
 
-@jit_lean
-def farthest(support: Support, offsets: FloatArray, distances: FloatArray) -> int:
-    """Fill `distances`, squared, for the leading columns, and return the farthest of them."""
-    measure_columns(offsets, np.intp(0), support.center, distances)
+@jit_inline
+def farthest(offsets: FloatArray, x: FloatArray, distances: FloatArray) -> int:
+    """Fill `distances` from `x`, squared, for the leading columns, and return the farthest."""
+    measure_columns(offsets, FIRST, x, distances)
     found, largest = 0, distances[0]
     for column in range(len(distances)):
         if distances[column] > largest:
@@ -57,7 +53,7 @@ def farthest(support: Support, offsets: FloatArray, distances: FloatArray) -> in
     return found
 
 
-@jit_lean
+@jit_inline
 def is_held(support: Support, distances: FloatArray, column: int) -> bool:
     """Say if a point is no farther than the support, whose own distances show the rounding."""
     rim = 0.0
@@ -66,7 +62,7 @@ def is_held(support: Support, distances: FloatArray, column: int) -> bool:
     return not distances[column] > rim * (1 + ROUNDING)
 
 
-@jit_lean
+@jit_inline
 def admit(support: Support, offsets: FloatArray, column: int) -> None:
     """Bring in a point that lies outside the ball, and restore the invariant."""
     weight = 0.0 if support.size[0] else 1.0
@@ -88,7 +84,7 @@ def admit(support: Support, offsets: FloatArray, column: int) -> None:
     place_center(support, offsets)
 
 
-@jit_lean
+@jit_inline
 def _shed_weight(support: Support, step: float) -> float:
     """Subtract up to `step` times `scratch`, removing a point that runs out; return the step."""
     weights, rates, leaving = support.weights, support.scratch, -1

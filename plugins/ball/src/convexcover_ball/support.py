@@ -5,12 +5,13 @@ and measured from one of their number, so that a far origin costs no precision.
 """
 
 import math
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
 from convexcover.protocol import FloatArray, IndexArray
-from convexcover.toolkit import dot, jit_lean
+from convexcover.toolkit import dot, jit
+from convexcover_ball.kernels import jit_inline
 
 #: A point lies in the affine hull if no more than this share of its squared length is outside.
 FLAT = 1e-28
@@ -34,22 +35,18 @@ class Support(NamedTuple):
     scratch: FloatArray
     center: FloatArray
 
-    @classmethod
-    def empty(cls, n_points: int, dimension: int) -> Self:
-        most = min(n_points, dimension + 1)
-        return cls(
-            np.zeros(1, np.intp),
-            np.empty(most, np.intp),
-            np.empty((most, dimension)),
-            np.empty((most + 1, most)),
-            np.empty(most),
-            np.empty(most),
-            np.empty(most),
-            np.empty(dimension),
-        )
+
+@jit
+def empty_support(n_points: int, dimension: int) -> Support:
+    most = min(n_points, dimension + 1)
+    size, columns = np.empty(1, np.intp), np.empty(most, np.intp)
+    size[0] = 0
+    basis, factor = np.empty((most, dimension)), np.empty((most + 1, most))
+    middle, weights, scratch = np.empty(most), np.empty(most), np.empty(most)
+    return Support(size, columns, basis, factor, middle, weights, scratch, np.empty(dimension))
 
 
-@jit_lean
+@jit_inline
 def extend(support: Support, offsets: FloatArray, column: int) -> bool:
     """Append a point, unless it lies in the affine hull: ``factor[size]`` then says where."""
     size, dimension = support.size[0], len(offsets)
@@ -75,7 +72,7 @@ def extend(support: Support, offsets: FloatArray, column: int) -> bool:
     return True
 
 
-@jit_lean
+@jit_inline
 def _orthogonalise(basis: FloatArray, last: int, coordinates: FloatArray) -> float:
     """Move what earlier rows explain of row `last` into `coordinates`; return the rest, squared."""
     for slot in range(last):
@@ -86,7 +83,7 @@ def _orthogonalise(basis: FloatArray, last: int, coordinates: FloatArray) -> flo
     return dot(basis[last], basis[last])
 
 
-@jit_lean
+@jit_inline
 def _equalise(factor: FloatArray, middle: FloatArray, slot: int) -> None:
     """Move the centre along the axis that point `slot` added, until it is as far as point 0."""
     height, excess = factor[slot, slot - 1], 0.0
@@ -95,7 +92,7 @@ def _equalise(factor: FloatArray, middle: FloatArray, slot: int) -> None:
     middle[slot - 1] = (excess / height + height) / 2
 
 
-@jit_lean
+@jit_inline
 def remove(support: Support, leaving: int) -> None:
     """Take a point out, and make the factor triangular again by plane rotations."""
     size, factor = support.size[0] - 1, support.factor
@@ -121,7 +118,7 @@ def remove(support: Support, leaving: int) -> None:
     support.size[0] = size
 
 
-@jit_lean
+@jit_inline
 def express(support: Support, coordinates: FloatArray) -> None:
     """Write into `scratch` the affine weights of the point that has these `coordinates`."""
     size, weights = support.size[0], support.scratch
@@ -136,13 +133,13 @@ def express(support: Support, coordinates: FloatArray) -> None:
             weights[axis + 1] -= weight * support.factor[slot, axis]
 
 
-@jit_lean
+@jit_inline
 def squared_radius(support: Support) -> float:
     middle = support.middle[: support.size[0] - 1]
     return dot(middle, middle)
 
 
-@jit_lean
+@jit_inline
 def place_center(support: Support, offsets: FloatArray) -> None:
     """Bring `center` up to date."""
     center = support.center
@@ -154,7 +151,7 @@ def place_center(support: Support, offsets: FloatArray) -> None:
             center[axis] += along * support.basis[slot, axis]
 
 
-@jit_lean
+@jit_inline
 def copy_support(source: Support, target: Support) -> None:
     target.size[0] = source.size[0]
     for slot in range(source.size[0]):
