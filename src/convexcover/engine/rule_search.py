@@ -1,0 +1,196 @@
+"""CH1 for lists that send an uncovered row to the nearest rule.
+
+As in the paper, the largest class has the default rule, and rules for the classes with the most
+errors are prepended while they help. Beyond it, every class gets a rule, noise may be left out of
+the regions, a rule may take only a part of its class's errors, and a `Jury` says what helps.
+"""
+
+from collections.abc import Iterator
+
+import attrs
+import numpy as np
+from joblib import Parallel, delayed
+from sklearn.tree import DecisionTreeClassifier
+
+from convexcover.engine.decision_list import Examples, Rule, count_strays
+from convexcover.engine.editing import edit, neighbour_leads
+from convexcover.engine.rule_trial import Jury, Proposal
+from convexcover.engine.sample import Sample
+from convexcover.protocol import BoolArray, FloatArray, IndexArray, Representation
+
+#: The ways to edit: how many neighbours vote, and the lead that a point's label needs.
+EDITS = ((5, 0.0), (15, 0.2))
+#: Neighbours are sought within blocks of this many rows, which keeps the time linear.
+BLOCK_ROWS = 5000
+#: A point is wild if it is this many times farther out than the rest of its class.
+WILD = 10.0
+#: A further rule must mend this many standard deviations more cases than it breaks.
+CONFIDENCE = 2.0
+LEAVES = (4, 16)
+EZ = 0.0
+
+
+def nearest_rules(
+    examples: Examples,
+    shape: Representation,
+    slack: float,
+    rng: np.random.Generator,
+    n_jobs: int | None = None,
+) -> list[Rule]:
+    """Return the rules in order, the default last."""
+    votes = _majorities(examples)
+    first_rows = np.unique(votes.point_of, return_index=True)[1][-len(votes) :]
+    distinct = attrs.evolve(examples.take(first_rows), weights=votes.weights)
+    search = Search(distinct, Jury.draw(distinct, shape, slack, rng), int(rng.integers(2**31)))
+    with Parallel(n_jobs, prefer="threads") as parallel:
+        rules, trusted = search.open(parallel)
+        rules = search.prune(search.extend(rules, trusted, parallel))
+        members = votes.rows_of([np.flatnonzero(rule.members) for rule in rules])
+        regions = parallel(delayed(shape.enclose)(examples.points[rows]) for rows in members)
+    return [
+        Rule(rule.label, rows, region, rule.allowed)
+        for rule, rows, region in zip(rules, members, regions, strict=True)
+    ]
+
+
+@attrs.frozen(eq=False)
+class Search:
+    """The steps that build one list, from examples that are all distinct."""
+
+    examples: Examples
+    jury: Jury
+    seed: int
+
+    def open(self, parallel: Parallel) -> tuple[list[Proposal], BoolArray]:
+        """Give each class a rule, edited in the way that does best. Return who may be a member."""
+        labels = self.examples.labels
+        classes = self.examples.classes(np.ones(len(labels), dtype=bool))[::-1]
+        openings = []
+        for trusted in self._edits():
+            rules = parallel(delayed(self._propose)(c, labels == c, trusted) for c in classes)
+            openings.append((self.jury.tune(rules, range(len(rules))), trusted))
+
+        def merit(o):
+            a, b = self.jury.evidence(openings[0][0], o[0])
+            return a - EZ * b**0.5
+
+        return max(openings, key=merit)
+
+    def extend(
+        self, rules: list[Proposal], trusted: BoolArray, parallel: Parallel
+    ) -> list[Proposal]:
+        """Prepend rules until no class has one that helps."""
+        cases, spent = self.jury.cases, np.zeros(len(self.jury.cases), dtype=bool)
+        while (open_ := (wrong := ~self.jury.right(rules)) & ~spent).any():
+            label = cases.classes(open_)[0]
+            lists = parallel(
+                delayed(self._prepend)(label, group, trusted, rules)
+                for group in self._groups(label, wrong)
+                if (group & trusted).any()
+            )
+            merits = [self._merit(rules, longer) for longer in lists]
+            if max(merits, default=0) > 0:
+                rules = self.jury.tune(lists[np.argmax(merits)], range(len(rules) + 1))
+            else:
+                spent |= cases.labels == label
+        return rules
+
+    def prune(self, rules: list[Proposal]) -> list[Proposal]:
+        """Drop the rules that later ones made idle, but not the default or a class's only one."""
+        for position in reversed(range(len(rules) - 1)):
+            others = rules[:position] + rules[position + 1 :]
+            has_another = any(other.label == rules[position].label for other in others)
+            if has_another and self._merit(others, rules) <= 0:
+                rules = others
+        return rules
+
+    def _merit(self, before: list[Proposal], after: list[Proposal]) -> float:
+        mended, changed = self.jury.evidence(before, after)
+        return mended - CONFIDENCE * changed**0.5
+
+    def _prepend(
+        self, label: int, group: BoolArray, trusted: BoolArray, rules: list[Proposal]
+    ) -> list[Proposal]:
+        return self.jury.tune([self._propose(label, group, trusted), *rules], [0])
+
+    def _propose(self, label: int, group: BoolArray, trusted: BoolArray) -> Proposal:
+        members, allowed = group & trusted, _value_sets(self.examples, group)
+        gaps = self.jury.gaps(members, self.examples.points)
+        return Proposal(
+            label, members, allowed, gaps, count_strays(allowed, self.jury.cases.values)
+        )
+
+    def _edits(self) -> Iterator[BoolArray]:
+        """Yield the choices of who may be a member: all but the wild, and then fewer."""
+        examples, everyone = self.examples, np.arange(len(self.examples))
+        tame = _tame(examples)
+        yield tame
+        if not np.ptp(examples.points, axis=0).any():
+            return
+        sample = Sample(examples.points, examples.labels, examples.weights, everyone)
+        n_blocks = 1 + len(sample) // BLOCK_ROWS
+        blocks = np.random.default_rng(self.seed).permutation(everyone) % n_blocks
+        for voters, least in EDITS:
+            leads = np.empty(len(sample))
+            for block in range(n_blocks):
+                leads[blocks == block] = neighbour_leads(sample.keep(blocks == block), voters)
+            yield edit(sample, np.where(tame, leads, -2.0), least).point_of >= 0
+
+    def _groups(self, label: int, wrong: BoolArray) -> Iterator[BoolArray]:
+        """Yield what a new rule might take: the class's errors, or its rows where those gather."""
+        cases, own = self.jury.cases, self.examples.labels == label
+        missed = wrong & (cases.labels == label)
+        if cases.weights[missed].sum() <= CONFIDENCE**2:
+            return
+        yield np.isin(np.arange(len(own)), self.jury.rows[missed])
+        at_stake = missed | (~wrong & (cases.labels != label))
+        # A category stands as its share of errors, so that one cut can part any two sets of them.
+        shares = cases.tally(missed) / np.maximum(cases.tally(at_stake), 1)
+        features = np.hstack([self.examples.points.clip(-1e30, 1e30), shares[self.examples.values]])
+        for n_leaves in LEAVES:
+            tree = DecisionTreeClassifier(max_leaf_nodes=n_leaves, random_state=self.seed)
+            tree.fit(features[self.jury.rows], missed, cases.weights * at_stake)
+            leaves = tree.apply(features)
+            gains = np.bincount(
+                leaves[self.jury.rows], cases.weights * (2 * missed - 0.5 * at_stake)
+            )
+            yield own & (leaves == gains.argmax())
+
+
+def _majorities(examples: Examples) -> Sample:
+    """Merge identical rows. A class that is outvoted on every one of its rows is left out."""
+    cells = np.hstack([examples.points, examples.values])
+    votes = Sample.merge(cells, examples.labels, examples.weights)
+    totals = np.bincount(examples.labels, examples.weights)
+    ranking = np.lexsort((-totals[votes.labels], -votes.weights))
+    winners = ranking[np.unique(votes.points[ranking], axis=0, return_index=True)[1]]
+    return votes.keep(np.isin(np.arange(len(votes)), winners))
+
+
+def _tame(examples: Examples) -> BoolArray:
+    """Mark all but the wild points, any one of which would stretch a region over everything."""
+
+    def spreads(points: FloatArray) -> FloatArray:
+        return np.abs(points - np.median(points, axis=0)).max(axis=1)
+
+    tame, usual = np.ones(len(examples), dtype=bool), np.median(spreads(examples.points))
+    for label in np.unique(examples.labels):
+        own = spreads(examples.points[examples.labels == label])
+        if reach := max(np.quantile(own, 0.98, method="lower"), usual):
+            tame[examples.labels == label] = own <= WILD * reach
+    return tame
+
+
+def _value_sets(examples: Examples, group: BoolArray) -> BoolArray:
+    """Allow the group's values, and every value of a column where it lacks some only by chance."""
+    counts, rest = (
+        examples.tally(examples.weights * group),
+        examples.tally(examples.weights * ~group),
+    )
+    # Values met once tell how many of the group's new rows its sets would shut out (Good-Turing).
+    own_loss = (np.bincount(examples.columns, counts == 1) - 1) / examples.weights[group].sum()
+    others_loss = np.bincount(examples.columns, rest * (counts == 0)) / max(
+        examples.weights[~group].sum(), 1
+    )
+    by_chance = 2 * own_loss > others_loss
+    return (counts > 0) | (by_chance[examples.columns] & (rest > 0))
