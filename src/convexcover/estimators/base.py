@@ -1,15 +1,22 @@
 """What the classifiers share: reading tables, reaching options, and the nearest-region rule."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from copy import copy
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from convexcover.engine.nearest import Atlas
 from convexcover.estimators.embedding import Embedding
+from convexcover.estimators.insight.description import Description
+from convexcover.estimators.insight.explanation import explain
+from convexcover.estimators.insight.summary import Summary
 from convexcover.estimators.labels import encode_labels
 from convexcover.estimators.schema import Missing, Schema, Table, as_columns
 from convexcover.protocol import FloatArray, IndexArray, Region, Representation, Storable
@@ -36,6 +43,8 @@ class RegionClassifier(ClassifierMixin, BaseEstimator):
         The training rows of each region, by position.
     region_points_ : list of ndarray, or None
         What each region encloses, kept only if the representation cannot store regions as arrays.
+    summary_ : Summary
+        The few statistics of the training rows that `explain` and `describe` need.
     """
 
     representation: Any
@@ -47,6 +56,7 @@ class RegionClassifier(ClassifierMixin, BaseEstimator):
     region_labels_: IndexArray
     region_members_: list[IndexArray]
     region_points_: list[FloatArray] | None
+    summary_: Summary
 
     @property
     def representation_(self) -> Representation:
@@ -102,6 +112,43 @@ class RegionClassifier(ClassifierMixin, BaseEstimator):
         """Return the rows as points among the regions, (n, d)."""
         return np.concatenate([self.embedding_.points(table) for table in self._tables(X)])
 
+    def explain(self, X: Any) -> pd.DataFrame:
+        """Say why each row gets its class.
+
+        Returns
+        -------
+        DataFrame
+            One row for each row of `X`, with its index if it has one. Distances are directed, and
+            in the units of `embed`.
+
+            - ``prediction``, ``region``: what `predict` and `apply` give.
+            - ``distance``, ``inside``: where the row lies, as that region sees it.
+            - ``distance_from``: the columns that account for most of a positive distance.
+            - ``runner_up``, ``runner_up_distance``, ``runner_up_from``: the same for the nearest
+              other class.
+            - ``tied``: whether the runner-up is as near, so that distance alone did not decide.
+            - ``unusual``: from 0 to 1, the share of training rows that are less remote.
+            - ``filled``: the columns whose cells were empty.
+            - ``unseen``: the columns with a new category, or a value beyond the training range.
+        """
+        return explain(self, self._tables(X), X.index if isinstance(X, pd.DataFrame) else None)
+
+    def describe(self, max_regions: int | None = 12, all_bounds: bool = False) -> Description:
+        """Say what was learned, in the names and units of the columns.
+
+        Parameters
+        ----------
+        max_regions : int or None
+            How many regions are printed. The tables hold them all.
+        all_bounds : bool
+            Give a box every bound that a training value breaks, and not only those that keep out
+            the regions of other classes.
+        """
+        check_is_fitted(self)
+        if max_regions is not None:
+            check_scalar(max_regions, "max_regions", Integral, min_val=1)
+        return Description(copy(self), max_regions, all_bounds)  # which a later fit cannot change
+
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         params = super().get_params(deep)
         if deep:
@@ -156,6 +203,11 @@ class RegionClassifier(ClassifierMixin, BaseEstimator):
         self.embedding_, self.atlas_ = embedding, atlas
         self.region_labels_, self.region_members_ = labels, members
         self.region_points_ = None if isinstance(atlas.representation, Storable) else list(points)
+        return self
+
+    def _summarise(self, table: Table, labels: IndexArray, rows: IndexArray | None = None) -> Self:
+        """Follow `_keep`, with all the training rows, and `rows` if only a sample was covered."""
+        self.summary_ = Summary.take(self, table, labels, rows)
         return self
 
     def _tables(self, X: Any) -> Iterator[Table]:

@@ -155,4 +155,4 @@ class SubclassClassifier(CoverClassifier):
         if self.min_gain is not None or self.max_regions is not None:
             covers = covers.prune(self.min_gain or 0, self.max_regions)
         covers = covers.enclose(self.thin, self.n_jobs)
-        return self._keep_covers(embedding, covers, np.arange(len(table)))
+        return self._keep_covers(embedding, covers, np.arange(len(table)))._summarise(table, labels)

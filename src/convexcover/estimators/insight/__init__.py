@@ -1,0 +1,1 @@
+"""What a fitted model can say about itself, and about each prediction."""

@@ -1,0 +1,176 @@
+"""A description as plain text and as HTML, from one outline."""
+
+import textwrap
+from html import escape
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from convexcover.estimators.insight.wording import counted, printable
+
+if TYPE_CHECKING:
+    from convexcover.estimators.insight.description import Description
+
+WIDTH = 100
+#: The most that are printed. The tables hold them all.
+MOST_CONDITIONS, MOST_CHARACTERS, MOST_CLASSES, MOST_FEATURES, MOST_OVERLAPS = 8, 280, 30, 10, 5
+#: In more dimensions a volume tells the eye nothing, and it can take seconds to find.
+MOST_VOLUME_DIMENSIONS = 4
+
+
+class Section(NamedTuple):
+    """A title, then a table of text or entries that have a heading and lines, then notes."""
+
+    title: str
+    table: pd.DataFrame | None = None
+    entries: tuple[tuple[str, list[str]], ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+def outline(description: "Description") -> list[Section]:
+    """Choose what to print."""
+    model, summary = description.model, description.model.summary_
+    title = (
+        f"{type(model).__name__}: "
+        f"{counted(model.n_regions_, f'{model.representation_.name} region')} for "
+        f"{counted(len(model.classes_), 'class', 'classes')}, from "
+        f"{counted(summary.class_rows.sum(), 'row')} and {counted(model.n_features_in_, 'column')}"
+    )
+    offered = summary.class_offered.sum()
+    sampled = f"Members and shares of rows refer to the sample of {offered:,} that was covered."
+    shown = _shown(description)
+    sections = [
+        Section(title, notes=(sampled,) * int(offered < summary.class_rows.sum())),
+        _classes(description),
+        _regions(description, shown),
+        _features(description),
+        _overlaps(description, shown),
+    ]
+    return sections[:1] + [each for each in sections[1:] if each.table is None or len(each.table)]
+
+
+def as_text(sections: list[Section]) -> str:
+    paragraphs = []
+    for title, table, entries, notes in sections:
+        lines = _wrap(title, 0)
+        if table is not None:
+            lines += _columns(table)
+        for heading, conditions in entries:
+            lines += _wrap(heading, 2) + [line for each in conditions for line in _wrap(each, 6)]
+        paragraphs.append("\n".join(lines + [line for note in notes for line in _wrap(note, 2, 0)]))
+    return "\n\n".join(paragraphs)
+
+
+def as_html(sections: list[Section]) -> str:
+    parts = []
+    for title, table, entries, notes in sections:
+        parts.append(f"<h4>{escape(title)}</h4>")
+        if table is not None:
+            parts.append(table.to_html(index=False, border=0, escape=True))
+        if entries:
+            items = (
+                f"<dt><b>{escape(heading)}</b></dt><dd>{'<br>'.join(map(escape, lines))}</dd>"
+                for heading, lines in entries
+            )
+            parts.append(f"<dl>{''.join(items)}</dl>")
+        parts += [f"<p><small>{escape(note)}</small></p>" for note in notes]
+    # The last two classes keep a notebook from typesetting $x$.
+    return f'<div class="description tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+
+def _shown(description: "Description") -> list[int]:
+    """Choose the largest regions, each class's first before any second, and group them."""
+    model = description.model
+    regions = pd.DataFrame({"label": model.region_labels_})
+    regions["size"] = [-len(members) for members in model.region_members_]
+    regions["is_extra"] = regions.sort_values("size", kind="stable").duplicated("label")
+    kept = regions.sort_values(["is_extra", "size"])[: description.max_regions]
+    return kept.sort_values(["label", "size"]).index.tolist()
+
+
+def _classes(description: "Description") -> Section:
+    table = description.classes.reset_index()
+    shares = ["singletons", "largest", "covered"]
+    table[shares] = table[shares].map("{:.0%}".format)
+    table = table.rename(columns={"largest": "in largest", "for_90": "regions for 90%"})
+    notes = _more(len(table) - MOST_CLASSES, "in .classes")
+    return Section("Classes", table[:MOST_CLASSES].astype(str), notes=notes)
+
+
+def _regions(description: "Description", shown: list[int]) -> Section:
+    model, words = description.model, description.words
+    dimension = model.summary_.class_means.shape[1]
+    quantities = ["diameter", "volume"][: 1 + (dimension <= MOST_VOLUME_DIMENSIONS)]
+    entries = []
+    for index in shown:
+        sizes = {quantity: description.measure(index, quantity) for quantity in quantities}
+        facts = [counted(len(model.region_members_[index]), "member")]
+        facts += [f"{quantity} {size:.3g}" for quantity, size in sizes.items() if size > 0]
+        heading = f"{model.region_classes_[index]}, region {index}: {', '.join(facts)}"
+        entries.append((heading, _clipped(description.conditions(index))))
+
+    notes = list(_more(model.n_regions_ - len(shown), "in .regions"))
+    if description.rules.are_short:
+        notes.append("Only the bounds that keep out the other classes' regions are shown.")
+    if any((scale.origin, scale.unit) != (0, 1) for scale in model.embedding_.scales) or (
+        model.embedding_.metric or model.embedding_.codebooks
+    ):
+        notes.append(
+            "Values of columns are in their own units. Distances, diameters and volumes are in "
+            "scaled units, those of model.embed(X)."
+        )
+    if "axis" in words.jargon:
+        axes = [f"axis {n} = {words.linear(row, 0)}" for n, row in enumerate(np.eye(dimension), 1)]
+        entries.append(("The axes mix the columns:", _clipped(axes)))
+    if "scaled" in words.jargon:
+        notes.append("scaled(column) rises with the column, half by value and half by rank.")
+    return Section("Regions", entries=tuple(entries), notes=tuple(notes))
+
+
+def _features(description: "Description") -> Section:
+    shares = description.features["importance"]
+    table = shares[shares >= 0.005][:MOST_FEATURES].map("{:.0%}".format).reset_index()
+    notes = _more(len(shares) - len(table), "in .features")
+    return Section("Columns that keep the classes apart", table, notes=notes)
+
+
+def _overlaps(description: "Description", shown: list[int]) -> Section:
+    table = description.overlaps_among(shown).rename(columns={"shared": "shared rows"})
+    notes = ("The rest are in .overlaps.",) * (len(table) > MOST_OVERLAPS)
+    return Section("Regions above that share rows", table[:MOST_OVERLAPS].astype(str), notes=notes)
+
+
+def _more(count: int, where: str) -> tuple[str, ...]:
+    return (f"… and {count:,} more {where}.",) if count > 0 else ()
+
+
+def _clipped(conditions: list[str]) -> list[str]:
+    cut = [
+        text if len(text) <= MOST_CHARACTERS else text[:MOST_CHARACTERS].rsplit(" ", 1)[0] + " …"
+        for text in conditions[: MOST_CONDITIONS + 1]
+    ]
+    if len(conditions) > len(cut):
+        cut[-1] = f"… and {len(conditions) - MOST_CONDITIONS:,} more lines"
+    return cut
+
+
+def _wrap(text: str, indent: int, hang: int = 2) -> list[str]:
+    first, later = " " * indent, " " * (indent + hang)
+    return textwrap.wrap(
+        printable(text),
+        WIDTH,
+        initial_indent=first,
+        subsequent_indent=later,
+        break_on_hyphens=False,
+    )
+
+
+def _columns(table: pd.DataFrame) -> list[str]:
+    """Lay out a table, its first column to the left and the others to the right."""
+    rows = [[printable(cell) for cell in row] for row in [table.columns, *table.to_numpy()]]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [
+        "  ".join(["", first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])])
+        for first, *rest in rows
+    ]

@@ -1,0 +1,174 @@
+"""Geometry in the user's column names and units."""
+
+import math
+from functools import cached_property
+
+import attrs
+import numpy as np
+
+from convexcover.estimators.embedding import Embedding, Metric
+from convexcover.estimators.insight.summary import Summary
+from convexcover.estimators.insight.wording import NOISE, figure, signed_sum, without_noise
+from convexcover.estimators.scaling import rescale
+from convexcover.protocol import BoolArray, FloatArray
+
+MISSING = "(missing)"
+#: A column is centred in an equation when its values lie this many spans from 0, as dates do.
+FAR = 20
+
+
+@attrs.frozen(eq=False, slots=False)
+class ColumnWords:
+    """The `Vocabulary` of one model.
+
+    Attributes
+    ----------
+    jargon : set of str
+        Gathers which of "scaled" and "axis" were used, since those need explaining.
+    """
+
+    embedding: Embedding
+    summary: Summary
+    jargon: set[str] = attrs.field(factory=set)
+
+    def point(self, x: FloatArray) -> str:
+        features, schema = self.features_at(x), self.embedding.schema
+        said = {}
+        for slot, scale in enumerate(self.embedding.scales):
+            value = float(scale.invert(features[slot : slot + 1])[0])
+            said[schema.numeric[slot]] = f"= {figure(value, self._spans[slot])}"
+        for slot, (names, book, part) in enumerate(self._categorical):
+            errors = np.abs(book - features[part]) @ np.isin(part, self._metric.kept)
+            sign = "=" if errors.min() <= NOISE else "≈"
+            said[schema.categorical[slot]] = f"{sign} {names[errors.argmin()]}"
+        return "(" + ", ".join(f"{schema.names[at]} {said[at]}" for at in self.columns) + ")"
+
+    def bounds(self, lower: FloatArray, upper: FloatArray) -> list[str]:
+        """State the bounds that some training value breaks, the tightest first."""
+        if self._metric.mixes:
+            self.jargon.add("axis")
+            spans = np.abs([lower, upper]).max(axis=0)
+            limits = enumerate(zip(lower, upper, spans, strict=True), 1)
+            return [_interval(f"axis {number}", *each) for number, each in limits]
+        low, high = np.full((2, len(self.embedding.sources)), [[-np.inf], [np.inf]])
+        kept = self._metric.kept
+        low[kept], high[kept] = np.sort(np.array([lower, upper]) / self._metric.weights, axis=0)
+        found = [self._numeric_bounds(slot, low[slot], high[slot]) for slot in self._slots]
+        for slot, (_, book, part) in enumerate(self._categorical):
+            within = ((book >= low[part] - NOISE) & (book <= high[part] + NOISE)).all(axis=1)
+            found.append((within.mean(), self.membership(slot, within)))
+        return [text for _, text in sorted(found, key=lambda each: each[0]) if text]
+
+    def linear(self, coefficients: FloatArray, constant: float) -> str:
+        schema, metric = self.embedding.schema, self._metric
+        pulls = np.zeros(len(self.embedding.sources))
+        weights = metric.weights
+        pulls[metric.kept] = weights @ coefficients if metric.mixes else weights * coefficients
+        pulls, terms, constants = without_noise(pulls), [], [constant]
+        for slot in np.flatnonzero(pulls[: len(self._slots)]).tolist():
+            name, scale = schema.names[schema.numeric[slot]], self.embedding.scales[slot]
+            if scale.is_linear:
+                text, zero = self._centred(name, slot)
+                terms.append((pulls[slot] / scale.unit, text))
+                constants.append(pulls[slot] * (zero - scale.origin) / scale.unit)
+            else:
+                self.jargon.add("scaled")
+                terms.append((pulls[slot], f"scaled({name})"))
+        for at, (names, book, part) in zip(schema.categorical, self._categorical, strict=True):
+            texts = [f"[{schema.names[at]} = {category}]" for category in names]
+            terms += zip(book @ pulls[part], texts, strict=True)
+        total = without_noise(np.array([*constants, sum(constants)]))[-1]
+        return signed_sum([*terms, (total, "")])
+
+    def membership(self, slot: int, allowed: BoolArray) -> str:
+        """Say which values a categorical column may take, or nothing if it may take any."""
+        schema = self.embedding.schema
+        name, values = schema.names[schema.categorical[slot]], self._categorical[slot][0]
+        if allowed.all():
+            return ""
+        if allowed.sum() == 1:
+            return f"{name} = {values[allowed][0]}"
+        if allowed.sum() > max(4, 2 * (~allowed).sum()):
+            return f"{name} not in {{{', '.join(values[~allowed])}}}"
+        return f"{name} in {{{', '.join(values[allowed])}}}"
+
+    def features_at(self, x: FloatArray) -> FloatArray:
+        """Return features that map to `x`: of many, those nearest the middle of the data."""
+        metric, features = self._metric, self.summary.centres.mean(axis=0)
+        if metric.mixes:
+            features[metric.kept] += (x - metric.apply(features[None])[0]) @ self._unmixing
+        else:
+            features[metric.kept] = x / metric.weights
+        return features
+
+    @cached_property
+    def columns(self) -> list[int]:
+        """The columns that the regions depend on."""
+        return np.unique(self.embedding.sources[self._metric.kept]).tolist()
+
+    def _numeric_bounds(self, slot: int, low: float, high: float) -> tuple[float, str]:
+        """Return the share of the column's range that the bounds leave, and their text."""
+        least, most = self._scaled_ranges[:, slot]
+        room = NOISE * (most - least)
+        cuts = np.array([low > least + room, high < most - room])
+        if most <= least or not cuts.any():
+            return 1.0, ""
+        schema, ends = self.embedding.schema, np.clip([low, high], least, most)
+        values = self.embedding.scales[slot].invert(ends)
+        stated = values if low == high else np.where(cuts, values, [-np.inf, np.inf])
+        text = _interval(schema.names[schema.numeric[slot]], *stated, self._spans[slot])
+        return np.ptp(ends) / (most - least), text
+
+    def _centred(self, name: str, slot: int) -> tuple[str, float]:
+        """Shift a column whose term would otherwise cancel against the constant."""
+        fill, span = self.embedding.scales[slot].fill, self._spans[slot]
+        if not 0 < FAR * span < abs(fill):
+            return name, 0.0
+        zero = round(fill, -math.floor(math.log10(span)))
+        return f"({name} {'−' if zero > 0 else '+'} {abs(zero):.15g})", zero
+
+    @property
+    def _slots(self) -> range:
+        return range(len(self.embedding.scales))
+
+    @cached_property
+    def _metric(self) -> Metric:
+        width = len(self.embedding.sources)
+        return self.embedding.metric or Metric(np.arange(width), np.ones(width))
+
+    @cached_property
+    def _unmixing(self) -> FloatArray:
+        return np.linalg.pinv(self._metric.weights)
+
+    @cached_property
+    def _spans(self) -> FloatArray:
+        """Each numeric column's range, or its unit where a wild value stretches the range."""
+        units = [np.inf if (s.origin, s.unit) == (0, 1) else s.unit for s in self.embedding.scales]
+        return np.minimum(self.summary.highest - self.summary.lowest, units)
+
+    @cached_property
+    def _scaled_ranges(self) -> FloatArray:
+        ends = np.array([self.summary.lowest, self.summary.highest])
+        return rescale(np.where(np.isfinite(ends), ends, np.nan), self.embedding.scales)
+
+    @cached_property
+    def _categorical(self) -> list[tuple[np.ndarray, FloatArray, np.ndarray]]:
+        """For each categorical column: the values seen, their coordinates, and its features."""
+        embedding, columns = self.embedding, []
+        for slot, book in enumerate(embedding.codebooks):
+            values = np.array([*embedding.schema.categories[slot], "", MISSING], dtype=object)
+            seen = np.r_[np.ones(len(book) - 2, dtype=bool), False, self.summary.has_gaps[slot]]
+            part = np.flatnonzero(embedding.sources == embedding.schema.categorical[slot])
+            columns.append((values[seen], book[seen], part))
+        return columns
+
+
+def _interval(name: str, low: float, high: float, span: float) -> str:
+    """Round outward, so that every member meets the condition as it is written."""
+    if low == high:
+        return f"{name} = {figure(low, span)}"
+    if low == -np.inf:
+        return f"{name} ≤ {figure(high, span, math.ceil)}"
+    if high == np.inf:
+        return f"{name} ≥ {figure(low, span, math.floor)}"
+    return f"{figure(low, span, math.floor)} ≤ {name} ≤ {figure(high, span, math.ceil)}"

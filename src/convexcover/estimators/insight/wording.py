@@ -1,0 +1,46 @@
+"""Numbers as people write them."""
+
+import math
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+DIGITS = 4
+#: What scaling a value and scaling it back may add, as a share of its column's span.
+NOISE = 1e-9
+
+
+def figure(value: float, span: float, rounding: Callable[[float], int] = round) -> str:
+    """Write a value with a few digits, and enough to tell apart the values within `span`."""
+    span = span if 0 < span < math.inf else abs(value)
+    if abs(value) <= NOISE * span:
+        return "0"
+    # Rounded twice, so that noise cannot push a value of few digits over a step.
+    step = 10.0 ** (math.floor(math.log10(min(abs(value), span))) - DIGITS)
+    steps = value / step
+    is_whole = abs(steps - round(steps)) * step <= NOISE * span
+    return f"{(round(steps) if is_whole else rounding(steps)) * step:.15g}"
+
+
+def signed_sum(terms: Iterable[tuple[float, str]]) -> str:
+    """Write the sum of each factor times its text. An empty text stands for 1."""
+    written = "".join(
+        f" {'−' if factor < 0 else '+'} {abs(factor):.{DIGITS}g}{'·' if text else ''}{text}"
+        for factor, text in terms
+        if factor != 0
+    )
+    return f"−{written[3:]}" if written.startswith(" −") else written[3:] or "0"
+
+
+def without_noise(values: np.ndarray) -> np.ndarray:
+    """Zero the values that are only rounding, next to the largest."""
+    return np.where(np.abs(values) > NOISE * np.abs(values).max(initial=0), values, 0.0)
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def printable(text: str) -> str:
+    """Spell out line breaks and control codes, which a terminal would obey."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
