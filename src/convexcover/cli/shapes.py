@@ -53,10 +53,13 @@ def verify(
     law: Annotated[list[str] | None, typer.Option(help="Try only this law. May repeat.")] = None,
 ) -> None:
     """Check a representation against the laws. The exit status is 1 if one fails."""
+    from rich.console import Console
+
     from convexcover.verify import check_representation
 
     subject = _imported(shape) if ":" in shape else shape
-    report = check_representation(subject, seed=seed, examples=examples, laws=law or None)
+    with Console(stderr=True).status("Trying the laws"):
+        report = check_representation(subject, seed=seed, examples=examples, laws=law or None)
     print(report)
     if not report.ok:
         raise typer.Exit(1)

@@ -46,6 +46,7 @@ class Search:
     doubt: str = ""
     fault: str = ""
     counterexample: Input | None = None
+    _kind: type[Exception] | None = None
 
     def run(self, seed: int, examples: int) -> None:
         settings = hypothesis.settings(
@@ -74,6 +75,10 @@ class Search:
             self.doubt = str(doubt)
             return False
         except Exception as error:
+            # Shrinking keeps to the first fault, and does not slip into another kind.
+            if self._kind not in (None, type(error)):
+                return False
+            self._kind = type(error)
             self.fault, self.counterexample = _in_a_sentence(error), given
             return True
         self.decided += 1

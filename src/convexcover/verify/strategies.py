@@ -5,8 +5,10 @@ to numpy, because drawing every float would cost more than the laws do.
 """
 
 import math
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, TypeVar
 
+import attrs
 import numpy as np
 from hypothesis import strategies as st
 from numpy.random import Generator
@@ -14,6 +16,8 @@ from numpy.random import Generator
 from convexcover.protocol import Exclusion, FloatArray
 
 __all__ = ["cover_problems", "point_sets"]
+
+Choice = TypeVar("Choice")
 
 
 def _lattice(rng: Generator, m: int, d: int) -> FloatArray:
@@ -50,6 +54,15 @@ def _cube_corners(rng: Generator, m: int, d: int) -> FloatArray:
     return rng.choice([-1.0, 1.0], (m, d))
 
 
+def _one_hot(rng: Generator, m: int, d: int) -> FloatArray:
+    return np.resize(rng.permutation(np.eye(d)), (m, d))
+
+
+def _regular_polygon(rng: Generator, m: int, d: int) -> FloatArray:
+    angles = 2 * math.pi * rng.permutation(m) / m
+    return np.column_stack([np.cos(angles), np.sin(angles)]) @ np.eye(2, d)
+
+
 def _nearly_flat(rng: Generator, m: int, d: int) -> FloatArray:
     return _flat(rng, m, d) + 10.0 ** rng.integers(-12, -3) * _scattered(rng, m, d)
 
@@ -62,7 +75,6 @@ def _uneven_columns(rng: Generator, m: int, d: int) -> FloatArray:
     return _scattered(rng, m, d) * 10.0 ** rng.integers(-6, 1, d)
 
 
-# Hypothesis shrinks toward the first entry of each.
 _KINDS = (
     _lattice,
     _scattered,
@@ -72,28 +84,61 @@ _KINDS = (
     _constant_column,
     _cospherical,
     _cube_corners,
+    _one_hot,
+    _regular_polygon,
 )
 _ILL_CONDITIONED_KINDS = (_nearly_flat, _nearly_repeated, _uneven_columns)
 _DIMENSIONS = (1, 2, 2, 2, 3, 3, 4, 5, 8, 13, 24, 40)
 _SCALES = (1.0, 1.0, 1e3, 1e-3, 1e9, 1e-9)
-#: In units of the scale.
+# Offsets and margins are in units of the scale.
 _OFFSETS = (0.0, 0.0, 1e3, 1e6)
 _ILL_CONDITIONED_OFFSETS = (1e9,)
-_SEEDS = st.integers(0, 2**16)
+_EXCLUSIONS = (
+    Exclusion(),
+    Exclusion(),
+    Exclusion(margin=1),
+    Exclusion(margin=0.3),
+    Exclusion(xi=0.7),
+    Exclusion(xi=1.5, delta=0.5),
+    Exclusion(xi=math.inf, delta=0.3),
+)
 
 
-@st.composite
+class _Recipe:
+    """Choices read from one string of bytes, which shrinks toward the first of each.
+
+    Given a draw for each choice, Hypothesis would spend most examples on variants of a few.
+    """
+
+    def __init__(self, drawn: bytes) -> None:
+        self._choices = iter(drawn[:-2])
+        self.rng = np.random.default_rng(list(drawn[-2:]))
+
+    def pick(self, options: Sequence[Choice]) -> Choice:
+        return options[next(self._choices) * len(options) // 256]
+
+    def dimension(self, most: int) -> int:
+        return self.pick([d for d in _DIMENSIONS if d <= most])
+
+    def count(self, least: int, most: int) -> int:
+        """Often a tiny one, since one, two and three points are special cases of most solvers."""
+        counts = range(least, most + 1)
+        return self.pick(self.pick([counts[:4], counts, counts]))
+
+
+_RECIPES = st.binary(min_size=12, max_size=12).map(_Recipe)
+
+
 def point_sets(
-    draw: st.DrawFn,
     *,
     min_points: int = 1,
     max_points: int = 24,
     max_dimension: int = 40,
     well_conditioned: bool = False,
-) -> FloatArray:
+) -> st.SearchStrategy[FloatArray]:
     """Draw points, (m, d), at scales from 1e-9 to 1e9 and up to 1e9 times as far from the origin.
 
-    They are scattered, repeated, collinear, flat, cospherical or on a lattice, or nearly so.
+    They are scattered, repeated, collinear, flat, cospherical, regular or on a lattice.
 
     Parameters
     ----------
@@ -104,46 +149,40 @@ def point_sets(
     """
     kinds = _KINDS if well_conditioned else _KINDS + _ILL_CONDITIONED_KINDS
     offsets = _OFFSETS if well_conditioned else _OFFSETS + _ILL_CONDITIONED_OFFSETS
-    d = draw(st.sampled_from([d for d in _DIMENSIONS if d <= max_dimension]))
-    # Half the sets are tiny, since one, two and three points are special cases of most solvers.
-    most = max_points if draw(st.booleans()) else min(min_points + 3, max_points)
-    m = draw(st.integers(min_points, most))
-    kind, rng = draw(st.sampled_from(kinds)), np.random.default_rng(draw(_SEEDS))
-    scale, offset = draw(st.sampled_from(_SCALES)), draw(st.sampled_from(offsets))
-    return scale * (kind(rng, m, d) + offset * rng.choice([1.0, -1.0], d))
+
+    def build(recipe: _Recipe) -> FloatArray:
+        d, m = recipe.dimension(max_dimension), recipe.count(min_points, max_points)
+        points = recipe.pick(kinds)(recipe.rng, m, d)
+        scale, offset = recipe.pick(_SCALES), recipe.pick(offsets)
+        return scale * (points + offset * recipe.rng.choice([1.0, -1.0], d))
+
+    return _RECIPES.map(build)
 
 
-@st.composite
 def cover_problems(
-    draw: st.DrawFn, *, max_positives: int = 12, max_negatives: int = 20, max_dimension: int = 4
-) -> dict[str, Any]:
+    *, max_positives: int = 12, max_negatives: int = 20, max_dimension: int = 4
+) -> st.SearchStrategy[dict[str, Any]]:
     """Draw the `positives`, `negatives` and `exclusion` of a call to `subclass_cover`.
 
     The exclusion is hard, a margin or relaxed. The negatives, of which there may be none, lie
     among the positives, on them, and on the boundaries of their regions.
     """
-    d = draw(st.sampled_from([d for d in _DIMENSIONS if d <= max_dimension]))
-    m = draw(st.integers(1, max_positives))
-    n = draw(st.integers(0, max_negatives if draw(st.booleans()) else min(4, max_negatives)))
-    kind, rng = draw(st.sampled_from(_KINDS)), np.random.default_rng(draw(_SEEDS))
-    positives, negatives = np.split(kind(rng, m + n, d), [m])
-    if draw(st.booleans()):
-        negatives[::2] = _on_boundaries(rng, positives, len(negatives[::2]))
-    scale, offset = draw(st.sampled_from(_SCALES)), draw(st.sampled_from(_OFFSETS))
-    exclusions = [
-        Exclusion(),
-        Exclusion(),
-        Exclusion(margin=scale),
-        Exclusion(margin=0.3 * scale),
-        Exclusion(xi=0.7),
-        Exclusion(xi=1.5, delta=0.5),
-        Exclusion(xi=math.inf, delta=0.3),
-    ]
-    return {
-        "positives": scale * (positives + offset),
-        "negatives": scale * (negatives + offset),
-        "exclusion": draw(st.sampled_from(exclusions)),
-    }
+
+    def build(recipe: _Recipe) -> dict[str, Any]:
+        d, m = recipe.dimension(max_dimension), recipe.pick(range(1, max_positives + 1))
+        n = recipe.count(0, max_negatives)
+        positives, negatives = np.split(recipe.pick(_KINDS)(recipe.rng, m + n, d), [m])
+        if recipe.pick([False, True]):
+            negatives[::2] = _on_boundaries(recipe.rng, positives, len(negatives[::2]))
+        scale, offset = recipe.pick(_SCALES), recipe.pick(_OFFSETS)
+        rule = recipe.pick(_EXCLUSIONS)
+        return {
+            "positives": scale * (positives + offset),
+            "negatives": scale * (negatives + offset),
+            "exclusion": attrs.evolve(rule, margin=scale * rule.margin),
+        }
+
+    return _RECIPES.map(build)
 
 
 def _on_boundaries(rng: Generator, positives: FloatArray, n: int) -> FloatArray:

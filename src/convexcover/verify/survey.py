@@ -23,6 +23,8 @@ ROUNDINGS = 4
 RAYS, HALVINGS = 16, 14
 #: How far rays go, in units of the extent of Z.
 HORIZON = 4.0
+#: How nearly they find the boundary, in the same units.
+RESOLUTION = HORIZON / 2**HALVINGS
 
 
 def answers(region: Region, method: str, X: FloatArray, dtype: type = np.float64) -> Any:
@@ -114,10 +116,12 @@ class Survey:
         beside = np.resize(self.Z, self.directions.shape) + off * self.directions
         return np.vstack([self.Z, self.center, self.center + around * self.directions, beside])
 
-    def crossings(self, rays: FloatArray, level: float) -> tuple[FloatArray, FloatArray]:
+    def crossings(
+        self, rays: FloatArray, level: float, halvings: int = HALVINGS
+    ) -> tuple[FloatArray, FloatArray]:
         """Bracket the share of each ray from the centre at which the distance passes `level`."""
         near, step = np.zeros(len(rays)), 1.0
-        for _ in range(HALVINGS):
+        for _ in range(halvings):
             step /= 2
             near += step * (self.distances(self.center + (near + step)[:, None] * rays) <= level)
         return near, near + step
@@ -146,10 +150,10 @@ class Survey:
     def difference(self, measure: Callable[[FloatArray], FloatArray]) -> str | None:
         """Say how the region with the distances `measure` differs from this one, if it does."""
         lost, gained = np.split(measure(np.vstack([self.inner, self.outer])), [len(self.inner)])
-        if (row := first(lost > self.drift)) is not None:
-            return f"it loses {show(self.inner[row])}, now {lost[row]:.3g} outside"
-        if (row := first(gained <= 0)) is not None:
-            return f"it gains {show(self.outer[row])}"
+        if (lost > self.drift).any():
+            return f"it loses {show(self.inner[lost.argmax()])}, now {lost.max():.3g} outside"
+        if (gained <= 0).any():
+            return f"it gains {show(self.outer[gained.argmin()])}"
         return None
 
     def sweep(self, n_rays: int) -> tuple[FloatArray, FloatArray]:
@@ -158,7 +162,7 @@ class Survey:
         Return the stretch, (d, d), and the boundary as offsets from the centre, (n_rays, d).
         """
         d = self.Z.shape[1]
-        _, spreads, axes = np.linalg.svd(np.vstack([self.inner - self.center, np.zeros((d, d))]))
+        _, spreads, axes = np.linalg.svd(self.inner - self.center, full_matrices=False)
         stretch = 4 * spreads[:, None] * axes
         rays = unit(self.rng.normal(size=(n_rays, d))) @ stretch
         near, far = self.crossings(rays, self.tau)

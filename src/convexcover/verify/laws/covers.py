@@ -20,7 +20,7 @@ Family = set[frozenset[int]]
 _SMALL = cover_problems(max_positives=8)
 
 
-@law(Topic.COVERS, _SMALL, effort=0.5)
+@law(Topic.COVERS, _SMALL)
 def incremental_cover(shape: Representation, **problem: Any) -> None:
     """Algorithm 2 keeps inclusion, exclusion and the antichain."""
     _checked_family(Referee(shape, **problem), "incremental")

@@ -13,6 +13,7 @@ from convexcover.protocol import (
     FloatArray,
     Growable,
     Grower,
+    IndexArray,
     Locatable,
     traits_of,
 )
@@ -27,7 +28,8 @@ from convexcover.verify.survey import Survey, distances, first
 @law(Topic.FAST_PATHS, cover_problems(), lacks=unless_shape_is(Growable, "grower"), effort=1.5)
 def grower(shape: Any, positives: FloatArray, negatives: FloatArray, exclusion: Exclusion) -> None:
     """The grower accepts and refuses as the generic loop does."""
-    fast = shape.grower(positives.copy(), negatives.copy(), exclusion)
+    lent = positives.copy(), negatives.copy()
+    fast = shape.grower(*lent, exclusion)
     if fast is None:
         raise Undecided("the grower declined every exclusion")
     twin = GenericTwin(Referee(shape, positives, negatives, exclusion))
@@ -36,12 +38,14 @@ def grower(shape: Any, positives: FloatArray, negatives: FloatArray, exclusion: 
     n = len(positives)
     for seed, patience in ((0, n), (n - 1, 1), (n // 2, 2)):
         _grow_both(fast, generic, seed, np.delete(np.arange(n), seed), patience)
+    if not all(map(np.array_equal, lent, (positives, negatives))):
+        raise Violation("The grower changed the points that it was given.")
 
 
-def _grow_both(fast: Grower, generic: Grower, seed: int, others: Any, patience: int) -> None:
+def _grow_both(fast: Grower, generic: Grower, seed: int, others: IndexArray, patience: int) -> None:
     expected = generic.start(seed)
     if fast.start(seed) != expected:
-        raise Violation(f"start({seed}) gives {not expected}, and the generic loop {expected}.")
+        raise Violation(f"start({seed}) {_disagreement(seed, expected)}.")
     members = [seed]
     for batch in np.array_split(others, 2) if expected else ():
         if len(batch) == 0:
@@ -50,19 +54,23 @@ def _grow_both(fast: Grower, generic: Grower, seed: int, others: Any, patience: 
         if getattr(verdicts, "dtype", None) != np.bool_ or verdicts.shape != batch.shape:
             raise Violation(f"offer returned {verdicts!r}, not an array of one bool a candidate.")
         if (position := first(verdicts != wanted)) is not None:
-            did, should = ("accepts", "refuses") if verdicts[position] else ("refuses", "accepts")
             raise Violation(
-                f"With members {members}, offer({batch.tolist()}, patience={patience}) {did} "
-                f"positives[{batch[position]}], which the generic loop {should}."
+                f"With members {members}, offer({batch.tolist()}, patience={patience}) "
+                f"{_disagreement(batch[position], wanted[position])}."
             )
         members += batch[wanted].tolist()
+
+
+def _disagreement(candidate: int, is_wanted: bool) -> str:
+    did, should = ("refuses", "accepts") if is_wanted else ("accepts", "refuses")
+    return f"{did} positives[{candidate}], which the generic loop {should}"
 
 
 @law(
     Topic.FAST_PATHS,
     cover_problems(max_positives=6, max_dimension=3),
     lacks=unless_shape_is(Enumerable, "feasible_sets"),
-    effort=0.6,
+    effort=1.5,
 )
 def feasible_sets(
     shape: Any, positives: FloatArray, negatives: FloatArray, exclusion: Exclusion
@@ -94,7 +102,7 @@ def feasible_sets(
 def locator(shape: Any, Z: FloatArray) -> None:
     """The locator names only a group that leads by the slack."""
     survey = Survey(shape, Z)
-    parts = {"Z[:1]": Z[:1], "Z[::2]": Z[::2], "Z[1::2]": Z[1::2], "Z[-3:]": Z[-3:]}
+    parts = {"Z[:2]": Z[:2], "Z[::2]": Z[::2], "Z[-1:]": Z[-1:], "Z[-3:]": Z[-3:]}
     regions = [shape.enclose(part.copy()) for part in parts.values()]
     X, groups = survey.queries, np.array([2, 0, 1, 0])
     found = np.column_stack([distances(region, X) for region in regions])

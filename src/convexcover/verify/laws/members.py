@@ -9,12 +9,15 @@ import numpy as np
 
 from convexcover.protocol import FloatArray, Representation, Storable
 from convexcover.verify.law import Topic, Undecided, Violation, law, sets, show
-from convexcover.verify.survey import HALVINGS, HORIZON, Survey, answers, first, lengths
+from convexcover.verify.survey import HALVINGS, HORIZON, RESOLUTION, Survey, answers, first, lengths
 
 #: Up to this dimension, rays find a region's volume; up to the next, its diameter.
 MEASURABLE_VOLUME, MEASURABLE_DIAMETER = 3, 2
 
-_MEASURABLE = sets(max_points=12, max_dimension=8, well_conditioned=True)
+# Most have few dimensions, where the most can be checked.
+_MEASURABLE = sets(max_points=12, max_dimension=3, well_conditioned=True) | sets(
+    max_points=12, well_conditioned=True
+)
 
 
 def _unless_region_has(member: str) -> Callable[[Representation], str | None]:
@@ -32,43 +35,48 @@ def unless_shape_is(protocol: type, member: str) -> Callable[[Representation], s
     return lambda shape: None if isinstance(shape, protocol) else f"it has no {member}"
 
 
-@law(Topic.MEMBERS, _MEASURABLE, lacks=_unless_region_has("relative_depth"))
+@law(Topic.MEMBERS, _MEASURABLE, lacks=_unless_region_has("relative_depth"), effort=1.5)
 def relative_depth(shape: Representation, Z: FloatArray) -> None:
     """Relative depth runs from 0 on the boundary to 1 at the centre."""
     survey = Survey(shape, Z)
-    X = np.vstack([survey.queries, survey.rim])
+    boundary = _relative_boundary(survey)
+    X = np.vstack([survey.queries, boundary])
     depths, found = answers(survey.region, "relative_depth", X), survey.distances(X)
-    # A ray that leaves a flat region at once ends inside it, and one may not end at all.
-    travelled = lengths(survey.rim - survey.center) / (HORIZON * survey.span)
-    on_boundary = np.pad((travelled > 0.02) & (travelled < 0.99), (len(survey.queries), 0))
-    is_point = (
-        survey.extent == 0 and (survey.distances(survey.center + survey.rays / 1e9) > 0).all()
-    )
+    is_point = survey.extent == 0 and (found > 0)[lengths(X - Z[0]) > survey.drift].all()
     faults = {
         "which is not in [0, 1]": (depths < 0) | (depths > 1 + 1e-9),
         "which lies outside": (found > survey.slack(X, found)) & (depths > 0),
-        "which lies on the boundary": on_boundary & (depths > 0.1),
+        "which lies on the boundary": (np.arange(len(X)) >= len(survey.queries)) & (depths > 0.02),
         "which lies well inside": (found < -survey.drift) & (depths == 0),
-        "in a region of one point": (is_point and found.min() >= 0) & (depths > 0),
+        "in a region of one point": is_point & (found >= 0) & (depths > 0),
     }
     for why, rows in faults.items():
         if (row := first(rows)) is not None:
             raise Violation(f"relative_depth is {depths[row]:.3g} at {show(X[row])}, {why}.")
-    if Z.shape[1] == 1 and survey.extent > 0 and travelled.max() < 0.99:
-        line = np.linspace(survey.rim.min(), survey.rim.max(), 1001)[:, None]
-        if (peak := answers(survey.region, "relative_depth", line).max()) < 0.95:
+    if Z.shape[1] == 1 and len(boundary) and boundary.min() < survey.center[0] < boundary.max():
+        interval = np.linspace(boundary.min(), boundary.max(), 1001)[:, None]
+        if (peak := answers(survey.region, "relative_depth", interval).max()) < 0.95:
             raise Violation(f"relative_depth peaks at {peak:.3g}, not at 1.")
 
 
-@law(Topic.MEMBERS, _MEASURABLE, lacks=_unless_region_has("volume"), effort=0.5)
+def _relative_boundary(survey: Survey) -> FloatArray:
+    """Return where rays leave the region, but for those that only slip off a flat one."""
+    near, far = survey.crossings(survey.rays, survey.tau, 2 * HALVINGS)
+    offsets = near[:, None] * survey.rays
+    is_pinned = (far < 1) & (far < 1.0001 * near)
+    has_left = survey.distances(survey.center + 1.1 * offsets) > survey.drift
+    return survey.center + offsets[is_pinned & has_left]
+
+
+@law(Topic.MEMBERS, _MEASURABLE, lacks=_unless_region_has("volume"), effort=2)
 def volume(shape: Representation, Z: FloatArray) -> None:
     """`volume` is None, or agrees with an estimate from rays."""
     survey, d = Survey(shape, Z), Z.shape[1]
     if (stated := _size(survey, "volume", optional=True)) is None or d > MEASURABLE_VOLUME:
         return
     stretch, boundary = survey.sweep(400)
-    if lengths(stretch[-1]) < 100 * survey.drift:
-        if stated > 100 * survey.drift * (HORIZON * survey.span) ** (d - 1):
+    if lengths(stretch[-1]) < (thin := 100 * survey.drift + 10 * RESOLUTION * survey.span):
+        if stated > thin * (HORIZON * survey.span) ** (d - 1):
             raise Violation(f"volume is {stated:.4g}, but the region is flat.")
         return
     unit_ball = math.pi ** (d / 2) / math.gamma(d / 2 + 1)
@@ -81,7 +89,7 @@ def volume(shape: Representation, Z: FloatArray) -> None:
         )
 
 
-@law(Topic.MEMBERS, _MEASURABLE, lacks=_unless_region_has("diameter"), effort=0.5)
+@law(Topic.MEMBERS, _MEASURABLE, lacks=_unless_region_has("diameter"))
 def diameter(shape: Representation, Z: FloatArray) -> None:
     """`diameter` is the greatest distance within the region."""
     survey = Survey(shape, Z)
@@ -94,7 +102,7 @@ def diameter(shape: Representation, Z: FloatArray) -> None:
         raise Violation(f"diameter is {stated:.6g}, but R(Z) holds points {widest:.6g} apart.")
     if widest > HORIZON * survey.span:
         raise Undecided("the region reaches too far beyond its points")
-    if is_measurable and stated > 1.15 * widest + HORIZON * survey.span / 2 ** (HALVINGS - 1):
+    if is_measurable and stated > 1.15 * widest + 2 * RESOLUTION * survey.span:
         raise Violation(f"diameter is {stated:.4g}, but R(Z) is only about {widest:.3g} wide.")
 
 

@@ -1,0 +1,126 @@
+"""The laws on trial. benchmarks/laws.py repeats this over many seeds."""
+
+import numpy as np
+import pytest
+
+from convexcover.verify import LAWS, Violation, check_representation, parametrize_with_laws, replay
+from convexcover.verify.law import Topic
+from verify import specimens
+from verify.specimens import RIGHT, WRONG, MeanBall, PlainBox, PrincipalBox
+
+#: These break an earlier law too, and show that each law of covers can fail.
+WRONG_COVERS = [
+    (specimens.GrowerLetsANegativeIn(), "incremental-cover"),
+    (specimens.GrowerAllowsTheBoundary(), "nearest-cover"),
+    (specimens.GrowerIgnoresTheMargin(), "incremental-cover"),
+    (specimens.GrowerIgnoresDelta(), "incremental-cover"),
+    (specimens.GrowerIgnoresXi(), "incremental-cover"),
+    (specimens.EnumeratesOnlyPairs(), "exact-cover"),
+    (specimens.GrowerIsTimid(), "maximal-cover"),
+]
+
+
+def label(value):
+    return value if isinstance(value, str) else type(value).__name__
+
+
+@pytest.mark.parametrize(("shape", "law"), WRONG + WRONG_COVERS, ids=label)
+def test_a_wrong_shape_breaks_its_law_on_an_input_that_can_be_pasted(shape, law):
+    failure = check_representation(shape, laws=[law]).failures[law]
+    assert all(len(value) <= 6 for value in failure.counterexample.values() if np.ndim(value))
+    with pytest.raises(ValueError if "raised" in failure.message else Violation):
+        exec(f"{failure.code}\n" * 50, {})  # many times, because one of the shapes is random
+
+
+def test_every_law_is_seen_to_fail():
+    required = {name for name, law in LAWS.items() if law.topic is not Topic.PROBES}
+    assert {law for _, law in WRONG + WRONG_COVERS} == required
+
+
+@pytest.mark.parametrize("shape", RIGHT, ids=label)
+def test_a_right_shape_raises_no_alarm(shape):
+    report = check_representation(shape, examples=30)
+    assert report.ok, report
+    assert report.laws["convex"].examples >= 20
+
+
+def test_one_fault_is_one_failure():
+    report = check_representation(specimens.RaisesOnOnePoint(), examples=20)
+    assert not report
+    assert list(report.failures) == ["well-formed"]
+    assert report.laws["convex"].status == "passed"
+    assert report.laws["exact-cover"].message == "(mend well-formed first)"
+    assert "enclose raised ValueError" in str(report)
+    assert "specimens.py, line" in str(report)
+
+
+def test_a_shape_that_always_raises_passes_nothing():
+    class Unwritten:
+        name = "unwritten"
+
+        def enclose(self, Z):
+            raise NotImplementedError
+
+    report = check_representation(Unwritten(), examples=5)
+    assert list(report.failures) == ["well-formed"]
+    assert "passed" not in {each.status for each in report.laws.values()}
+
+
+def test_probes_advise_and_do_not_fail_a_shape():
+    report = check_representation(PlainBox(), laws=["stable", "isotropic"])
+    assert report.ok
+    assert "promising it would speed up fitting" in report.probes["stable"].message
+    assert report.probes["isotropic"].status == "failed"
+    assert report.laws["isotropic"].status == "not applicable"
+
+
+@pytest.mark.parametrize(
+    ("shape", "probe"),
+    [
+        (PrincipalBox(), "order-independent"),
+        (specimens.PaddedBox(), "scale-independent"),
+        (specimens.BallAboutTheOrigin(), "shift-independent"),
+    ],
+    ids=label,
+)
+def test_a_dependence_is_reported(shape, probe):
+    assert check_representation(shape, laws=[probe]).probes[probe].status == "failed"
+
+
+def test_the_seed_chooses_the_inputs():
+    def inputs(seed):
+        seen = []
+
+        class Watched(MeanBall):
+            def enclose(self, Z):
+                seen.append(Z.tolist())
+                return super().enclose(Z)
+
+        check_representation(Watched(), seed=seed, examples=10, laws=["convex"])
+        return seen
+
+    assert inputs(1) == inputs(1) != inputs(2)
+
+
+def test_parametrize_makes_a_test_of_each_law_that_applies():
+    shape = specimens.FalselyStable()
+    tests = {case.id: case.values[1] for case in parametrize_with_laws([shape]).args[1]}
+    assert "mean-ball-monotonic" not in tests
+    tests["mean-ball-convex"](shape)
+    with pytest.raises(Violation, match=r"(?s)changes the region.*replay\('stable'"):
+        tests["mean-ball-stable"](shape)
+
+
+def test_replay_is_silent_once_the_shape_is_mended():
+    with pytest.raises(Violation, match="outside R"):
+        replay("holds-its-points", specimens.RadiusALittleShort(), Z=[[0], [1]])
+    replay("holds-its-points", MeanBall(), Z=[[0], [1]])
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"laws": ["concave"]}, "Unknown law"), ({"examples": 0}, "at least 1")],
+)
+def test_bad_options_are_refused(options, message):
+    with pytest.raises(ValueError, match=message):
+        check_representation("box", **options)
