@@ -49,7 +49,7 @@ class Ellipsoid:
             euclidean=True,
             isotropic=True,
             support_size=_support_size,
-            accuracy=1e-3 if self.solver == "cvxpy" else 1e-5,
+            accuracy=1e-4 if self.solver == "cvxpy" else 1e-5,
         )
 
     def enclose(self, Z: FloatArray) -> EllipsoidRegion:

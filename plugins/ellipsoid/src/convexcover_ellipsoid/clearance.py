@@ -18,15 +18,19 @@ from convexcover.protocol import FloatArray
 from convexcover.toolkit import dot, jit, jit_lean, squared_distance
 from convexcover_ellipsoid.cholesky import backward, factorise, forward, subtract
 
-#: The share of the trace of A that is lost to rounding, and so the least useful t.
+#: The share of A that is lost to rounding, and so the least useful t.
 ROUNDING = 1e-15
 
 
 class Shape(NamedTuple):
-    """An ellipsoid in the first r coordinates, with `factor` that of A + ridge[0] · I."""
+    """An ellipsoid in the first r coordinates, with `factor` that of A + ridge[0] · I.
+
+    `widest` is at least the greatest eigenvalue of A.
+    """
 
     center: FloatArray
     scatter: FloatArray
+    widest: float
     factor: FloatArray
     ridge: FloatArray
     work: FloatArray
@@ -45,29 +49,30 @@ def shape_of(lifted: FloatArray, weights: FloatArray, reach: float) -> Shape:
             for axis in range(rank):
                 offset[axis] = lifted[axis + 1, point] - center[axis]
                 subtract(scatter[axis, : axis + 1], -weights[point] * offset[axis], offset)
-    shape = Shape(center, scatter, np.empty((rank, rank)), np.empty(1), offset)
-    set_ridge(shape, reach * math.sqrt(_trace(scatter)) / (rank + 1))
+    shape = Shape(center, scatter, _norm(scatter), np.empty((rank, rank)), np.empty(1), offset)
+    set_ridge(shape, reach * math.sqrt(shape.widest) / (rank + 1))
     return shape
 
 
 @jit_lean
-def _trace(matrix: FloatArray) -> float:
+def _norm(matrix: FloatArray) -> float:
+    """Return the Frobenius norm of a symmetric matrix, from its lower half."""
     total = 0.0
-    for axis in range(len(matrix)):
-        total += matrix[axis, axis]
-    return total
+    for row in range(len(matrix)):
+        total += 2 * dot(matrix[row, :row], matrix[row, :row]) + matrix[row, row] ** 2
+    return math.sqrt(total)
 
 
 @jit_lean
 def set_ridge(shape: Shape, ridge: float) -> None:
-    shape.ridge[0] = max(ridge, ROUNDING * _trace(shape.scatter))
+    shape.ridge[0] = max(ridge, ROUNDING * shape.widest)
     factorise(shape.scatter, shape.ridge[0], shape.factor)
 
 
 @jit_lean
 def level(shape: Shape, y: FloatArray, enough: float) -> float:
     """Return vᵀ (A + t I)⁻¹ v, or stop at `enough`. If it does not stop, `work` holds L⁻¹ v."""
-    center, _, factor, _, work = shape
+    center, factor, work = shape.center, shape.factor, shape.work
     total = 0.0
     for axis in range(len(center)):
         known = dot(factor[axis, :axis], work[:axis])
@@ -88,16 +93,19 @@ def clearance(shape: Shape, x: FloatArray, reach: float, enough: float) -> float
     squared_reach = reach**2 - dot(x[rank:], x[rank:])  # what is left within the flat
     if squared_reach < 0:
         return math.inf
-    if squared_distance(shape.center, x) <= squared_reach:
+    beyond = math.sqrt(squared_distance(shape.center, x)) - math.sqrt(squared_reach)
+    if beyond <= 0:
         return -math.inf
-    best = -math.inf
+    best = beyond**2 / shape.widest
+    if best > enough:
+        return best
     for _ in range(30):
         ridge = shape.ridge[0]
         price = squared_reach / ridge
         best = max(best, level(shape, x, enough + price) - price)
         if best > enough:
             break
-        better = max(_better_ridge(shape, squared_reach), ROUNDING * _trace(shape.scatter))
+        better = max(_better_ridge(shape, squared_reach), ROUNDING * shape.widest)
         if abs(better - ridge) <= 1e-5 * ridge:
             break
         set_ridge(shape, better)

@@ -53,6 +53,8 @@ class EllipsoidGrower:
     ) -> None:
         self._positives, self._negatives = as_points(positives), as_points(negatives)
         self._margin, self._solver = margin, solver
+        # Kernels cannot be interrupted, so each call takes fewer candidates the more they cost.
+        self._stride = 1 + 100_000 // self._positives.shape[1] ** 2
 
     def start(self, seed: int) -> bool:
         origin, capacity = self._positives[seed], len(self._positives)
@@ -69,42 +71,58 @@ class EllipsoidGrower:
         )
         self._shape = shape_of(np.ones((1, 1)), np.ones(1), 0.0)
         self._region = None
-        gaps = np.linalg.norm(points[: len(self._negatives)], axis=1)
-        return bool((gaps > self._margin + tolerance_with(origin, origin, origin)).all())
+        reach = self._margin + tolerance_with(origin, origin, origin)
+        return _first_within(self._state, self._shape, reach, 0.0, 0)[0] == len(self._negatives)
 
     def offer(self, candidates: IndexArray, patience: int) -> BoolArray:
-        # One kernel call a candidate, so that Ctrl-C is heard even in hundreds of dimensions.
         verdicts = np.zeros(len(candidates), dtype=bool)
-        refusals = 0
-        for position, candidate in enumerate(candidates.tolist()):
-            verdicts[position] = accepted = self._accepts(candidate)
-            refusals = 0 if accepted else refusals + 1
-            if refusals == patience:
-                break
+        position = refusals = 0
+        while position < len(candidates) and refusals < patience:
+            unsure = self._shape is None
+            if self._shape is not None:
+                problem = (self._state, self._shape, self._positives, self._margin)
+                batch = candidates[: position + self._stride]
+                self._shape, position, refusals, unsure = _offer(
+                    *problem, batch, position, refusals, patience, verdicts
+                )
+            if unsure:
+                verdicts[position] = self._accepts_by_solving(candidates[position])
+                position, refusals = position + 1, 0 if verdicts[position] else refusals + 1
         return verdicts
 
-    def _accepts(self, candidate: int) -> bool:
-        point = self._positives[candidate]
-        if self._shape is not None:
-            verdict, self._shape = _try(self._state, self._shape, self._margin, candidate, point)
-            if verdict != UNSURE:
-                return verdict == ACCEPTED
-        if not self._encloses(candidate):
-            return False
-        self._shape = None
-        _admit(self._state, candidate, point)
+    def _accepts_by_solving(self, candidate: int) -> bool:
+        state, point = self._state, self._positives[candidate]
+        if self._region is None or self._region.directed_distance(point[None])[0] > 0:
+            members = np.sort(np.append(state.members[: state.size[0]], candidate))
+            region = least_ellipsoid(self._positives[members], self._solver)
+            if (region.directed_distance(self._negatives) <= self._margin + region.tolerance).any():
+                return False
+            self._shape, self._region = None, region
+        _admit(state, candidate, point)
         return True
 
-    def _encloses(self, candidate: int) -> bool:
-        """Judge a candidate by a full solve."""
-        if self._region and self._region.directed_distance(self._positives[[candidate]])[0] <= 0:
-            return True
-        members = np.append(self._state.members[: self._state.size[0]], candidate)
-        region = least_ellipsoid(self._positives[np.sort(members)], self._solver)
-        if (region.directed_distance(self._negatives) <= self._margin + region.tolerance).any():
-            return False
-        self._region = region
-        return True
+
+@jit
+def _offer(
+    state: State,
+    shape: Shape,
+    positives: FloatArray,
+    margin: float,
+    candidates: IndexArray,
+    position: int,
+    refusals: int,
+    patience: int,
+    verdicts: BoolArray,
+) -> tuple[Shape, int, int, bool]:
+    """Go on from `position`. Return the shape, the two counts, and whether it stopped unsure."""
+    while position < len(candidates) and refusals < patience:
+        candidate = candidates[position]
+        verdict, shape = _try(state, shape, margin, candidate, positives[candidate])
+        if verdict == UNSURE:
+            return shape, position, refusals, True
+        verdicts[position] = verdict == ACCEPTED
+        position, refusals = position + 1, 0 if verdicts[position] else refusals + 1
+    return shape, position, refusals, False
 
 
 @jit

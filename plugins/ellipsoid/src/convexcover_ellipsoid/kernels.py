@@ -63,7 +63,7 @@ def _signed_distance(
         subtract(offset, y[axis], axes[axis])
     distance = math.sqrt(max(along, 0.0) ** 2 + dot(offset, offset))
     # Rounding leaves hardly any point exactly on a slanted flat.
-    return 0.0 if along < 0 and distance <= tolerance / 2 else distance
+    return 0.0 if along < 0 and distance <= tolerance / 8 else distance
 
 
 @jit
