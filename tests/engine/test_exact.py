@@ -161,3 +161,10 @@ def test_finishes_a_search_that_fits_the_budget(clock, monkeypatch):
     classes = mixed(8, 2)
     expected = brute_force(*classes, MeanBall(), cc.Exclusion())
     assert family(*classes, slowed("all subsets", monkeypatch, clock)) == expected
+
+
+def test_backtracking_branches_only_on_obstacles():
+    X, y = load_iris(return_X_y=True)
+    shape = Bare(Box(), Box.traits)
+    assert set().union(*family(X[y == 2], X[y != 2], shape)) == set(range(50))
+    assert shape.calls < 10_000

@@ -1,5 +1,6 @@
 """The unique subclass family: every feasible set that no feasible set contains."""
 
+import bisect
 import itertools
 import math
 import time
@@ -154,8 +155,8 @@ class _Backtracking:
                 if union and not any(self._is_feasible([*union, each]) for each in closed):
                     yield np.sort(union)
                 continue
-            pivot, *rest = open_
-            grown = [*members, pivot]
+            pivot = self._first_obstacle(members, open_)
+            grown, rest = [*members, pivot], [each for each in open_ if each != pivot]
             branches.append((members, rest, [*closed, pivot]))
             # A set that leaves out a point of its own region is not maximal.
             free = self._within(grown, rest + closed)
@@ -163,6 +164,14 @@ class _Backtracking:
                 grown += free
                 rest = [each for each in rest if each not in free]
                 branches.append((grown, self._joiners(grown, rest), self._joiners(grown, closed)))
+
+    def _first_obstacle(self, members: list[int], candidates: list[int]) -> int:
+        """Return the candidate at which adding them in turn fails: one worth a branch."""
+
+        def fails(last: int) -> bool:
+            return not self._is_feasible(members + candidates[: last + 1])
+
+        return candidates[bisect.bisect_left(range(len(candidates) - 1), True, key=fails)]
 
     def _within(self, members: list[int], candidates: list[int]) -> set[int]:
         """Return the candidates that would leave the region of `members` as it is."""
