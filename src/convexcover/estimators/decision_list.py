@@ -105,7 +105,8 @@ class DecisionListClassifier(RegionClassifier):
         sizes = np.array([len(rows) for rows in members], dtype=np.float64)
         atlas = Atlas(shape, [rule.region for rule in rules], sizes, slack)
         rule_labels = np.array([rule.label for rule in rules])
-        return self._keep(embedding, atlas, rule_labels, members, (points[m] for m in members))
+        self._keep(embedding, atlas, rule_labels, members, (points[m] for m in members))
+        return self._summarise(table, labels)
 
     @property
     def value_sets_(self) -> list[dict[str, tuple[str | None, ...]]]:

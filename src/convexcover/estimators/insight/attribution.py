@@ -6,6 +6,7 @@ import numpy as np
 
 from convexcover.engine.nearest import BLOCK_CELLS
 from convexcover.engine.problem import gap
+from convexcover.estimators.insight.lists import rule_strays
 from convexcover.protocol import FloatArray, Region
 
 if TYPE_CHECKING:
@@ -40,6 +41,24 @@ def column_parts(model: "RegionClassifier", points: FloatArray, index: int) -> F
     by_column = np.zeros((len(embedding.schema.names), len(points)))
     np.add.at(by_column, sources if metric is None else sources[metric.kept], parts.T)
     return by_column.T.clip(min=0)
+
+
+def importances(model: "RegionClassifier") -> FloatArray:
+    """Share out the distances from the centres of regions to their nearest rivals, (n_columns,)."""
+    centred, labels = model.summary_.centred, model.region_labels_
+    points = model.summary_.centres
+    if (metric := model.embedding_.metric) is not None:
+        points = metric.apply(points)
+    strays = [rule_strays(model, centred, rule).sum(axis=1) for rule in range(len(labels))]
+    gaps = np.hypot(region_gaps(model, points), np.sqrt(strays).T)
+    gaps[(labels[centred, None] == labels) | (gaps <= model.atlas_.slack)] = np.inf
+    rivals = np.where(gaps.min(axis=1) < np.inf, gaps.argmin(axis=1), -1)
+    totals = np.zeros(len(model.embedding_.schema.names))
+    for rival in np.unique(rivals[rivals >= 0]):
+        own = rivals == rival
+        parts = column_parts(model, points[own], rival) + rule_strays(model, centred[own], rival)
+        totals += model.atlas_.sizes[centred[own]] @ as_shares(parts)
+    return as_shares(totals)
 
 
 def as_shares(parts: FloatArray) -> FloatArray:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -10,9 +10,10 @@ from scipy import sparse
 
 from convexcover.engine.set_cover import greedy_cover
 from convexcover.estimators.insight import printing
-from convexcover.estimators.insight.attribution import as_shares, column_parts, region_gaps
+from convexcover.estimators.insight.attribution import importances
 from convexcover.estimators.insight.rules import Rules
 from convexcover.estimators.insight.vocabulary import ColumnWords
+from convexcover.protocol import FloatArray
 
 if TYPE_CHECKING:
     from convexcover.estimators.base import RegionClassifier
@@ -27,7 +28,7 @@ class Description:
     def __init__(self, model: "RegionClassifier", max_regions: int | None, all_bounds: bool):
         self.model, self.max_regions = model, max_regions
         self.words = ColumnWords(model.embedding_, model.summary_)
-        self.rules = Rules(model.regions_, model.region_labels_, self.words, not all_bounds)
+        self.rules = Rules(model, self.words, not all_bounds)
         self._sizes = np.array([len(members) for members in model.region_members_])
 
     @cached_property
@@ -81,17 +82,8 @@ class Description:
         It is the column's share of the distance from the middle of a region to the nearest region
         of another class, averaged over the largest regions by their members.
         """
-        model, summary = self.model, self.model.summary_
-        labels, names = model.region_labels_, model.embedding_.schema.names
-        metric = model.embedding_.metric
-        points = metric.apply(summary.centres) if metric else summary.centres
-        gaps = region_gaps(model, points)
-        gaps[(labels[summary.centred, None] == labels) | (gaps <= model.atlas_.slack)] = np.inf
-        totals, rivals = np.zeros(len(names)), np.where(gaps.min(1) < np.inf, gaps.argmin(1), -1)
-        for rival in np.unique(rivals[rivals >= 0]):
-            parts = column_parts(model, points[rivals == rival], rival)
-            totals += self._sizes[summary.centred[rivals == rival]] @ as_shares(parts)
-        frame = pd.DataFrame({"importance": as_shares(totals)}, pd.Index(names, name="column"))
+        names, shares = self.model.embedding_.schema.names, importances(self.model)
+        frame = pd.DataFrame({"importance": shares}, pd.Index(names, name="column"))
         return frame.sort_values("importance", ascending=False, kind="stable")
 
     @cached_property
@@ -118,7 +110,7 @@ class Description:
     def measure(self, region: int, quantity: str) -> float:
         """Return one region's "diameter" or "volume", or NaN if it gives none."""
         value = getattr(self.model.regions_[region], quantity, None)
-        return np.nan if value is None else float(value)
+        return np.nan if value is None or self.rules.is_shapeless(region) else float(value)
 
     def __repr__(self) -> str:
         return printing.as_text(printing.outline(self))
@@ -127,7 +119,7 @@ class Description:
         return printing.as_html(printing.outline(self))
 
     @cached_property
-    def _curves(self) -> list[Any]:
+    def _curves(self) -> list[FloatArray]:
         model, curves = self.model, []
         weights = np.ones(model.summary_.class_rows.sum())
         for label, n_rows in enumerate(model.summary_.class_offered):

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from convexcover.engine.nearest import BLOCK_CELLS
-from convexcover.estimators.insight.attribution import as_shares, column_parts
+from convexcover.estimators.insight import lists
+from convexcover.estimators.insight.attribution import as_shares, column_parts, region_gaps
 from convexcover.estimators.schema import GAP, UNSEEN, Schema, Table
 from convexcover.protocol import BoolArray, FloatArray, IndexArray
 
@@ -37,6 +38,8 @@ def _explain_block(model: "RegionClassifier", table: Table) -> pd.DataFrame:
     has_rival = np.isfinite(rival_distance)
     schema, points = model.embedding_.schema, model.embedding_.points(table)
     beyond = (table.numbers < summary.lowest) | (table.numbers > summary.highest)
+    # A list's distances count categories too, and its default may be at 0 from everything.
+    gaps = region_gaps(model, points) if lists.is_list(model) else distances
     return pd.DataFrame(
         {
             "prediction": model.classes_[winners],
@@ -47,8 +50,8 @@ def _explain_block(model: "RegionClassifier", table: Table) -> pd.DataFrame:
             "runner_up": pd.Series(model.classes_[labels[rival]]).where(has_rival),
             "runner_up_distance": np.where(has_rival, rival_distance, np.nan),
             "runner_up_from": _blame(model, table, rival, has_rival & (rival_distance > slack)),
-            "tied": rival_distance <= distance + slack,
-            "unusual": summary.unusualness(points, distances.min(axis=1) - slack),
+            "tied": (rival_distance <= distance + slack) & ~lists.catch_all(model)[rival],
+            "unusual": summary.unusualness(points, gaps.min(axis=1) - slack),
             "filled": _name_cells(schema, np.isnan(table.numbers), table.codes == GAP),
             "unseen": _name_cells(schema, beyond, table.codes == UNSEEN),
         }
@@ -63,6 +66,7 @@ def _shares_of_distance(
     for region in np.unique(regions[wanted]):
         rows = np.flatnonzero(wanted & (regions == region))
         parts[rows] = column_parts(model, model.embedding_.points(table[rows]), region)
+        parts[rows] += lists.row_strays(model, table.codes[rows], region)
     return as_shares(parts)
 
 

@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pandas as pd
 
+from convexcover.estimators.insight import lists
 from convexcover.estimators.insight.wording import counted, printable
 
 if TYPE_CHECKING:
+    from convexcover.estimators.base import RegionClassifier
     from convexcover.estimators.insight.description import Description
 
 WIDTH = 100
@@ -80,8 +82,14 @@ def as_html(sections: list[Section]) -> str:
 
 
 def _shown(description: "Description") -> list[int]:
-    """Choose the largest regions, each class's first before any second, and group them."""
+    """Choose the largest regions, each class's first before any second, and group them.
+
+    Of a list, choose the first rules and the last.
+    """
     model = description.model
+    if lists.is_list(model):
+        *rules, default = range(model.n_regions_)
+        return [*rules[: (description.max_regions or model.n_regions_) - 1], default]
     regions = pd.DataFrame({"label": model.region_labels_})
     regions["size"] = [-len(members) for members in model.region_members_]
     regions["is_extra"] = regions.sort_values("size", kind="stable").duplicated("label")
@@ -107,10 +115,14 @@ def _regions(description: "Description", shown: list[int]) -> Section:
         sizes = {quantity: description.measure(index, quantity) for quantity in quantities}
         facts = [counted(len(model.region_members_[index]), "member")]
         facts += [f"{quantity} {size:.3g}" for quantity, size in sizes.items() if size > 0]
-        heading = f"{model.region_classes_[index]}, region {index}: {', '.join(facts)}"
-        entries.append((heading, _clipped(description.conditions(index))))
+        entries.append(
+            (_heading(model, index, ", ".join(facts)), _clipped(description.conditions(index)))
+        )
 
     notes = list(_more(model.n_regions_ - len(shown), "in .regions"))
+    if lists.is_list(model):
+        rest = "" if lists.catch_all(model).any() else ", or else the nearest"
+        notes.append(f"The first rule that covers a row decides{rest}.")
     if description.rules.are_short:
         notes.append("Only the bounds that keep out the other classes' regions are shown.")
     if any((scale.origin, scale.unit) != (0, 1) for scale in model.embedding_.scales) or (
@@ -125,7 +137,18 @@ def _regions(description: "Description", shown: list[int]) -> Section:
         entries.append(("The axes mix the columns:", _clipped(axes)))
     if "scaled" in words.jargon:
         notes.append("scaled(column) rises with the column, half by value and half by rank.")
-    return Section("Regions", entries=tuple(entries), notes=tuple(notes))
+    return Section(
+        "Rules" if lists.is_list(model) else "Regions", entries=tuple(entries), notes=tuple(notes)
+    )
+
+
+def _heading(model: "RegionClassifier", index: int, facts: str) -> str:
+    name = model.region_classes_[index]
+    if not lists.is_list(model):
+        return f"Region {index} ({facts}): {name}"
+    return (
+        f"Rule {index} ({facts}): {name} {'by default' if lists.catch_all(model)[index] else 'if'}"
+    )
 
 
 def _features(description: "Description") -> Section:

@@ -1,13 +1,17 @@
 """Each region as a list of conditions."""
 
-from collections.abc import Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import attrs
 import numpy as np
 
+from convexcover.estimators.insight import lists
 from convexcover.estimators.insight.vocabulary import ColumnWords
-from convexcover.protocol import BoolArray, Describable, FloatArray, IndexArray, Region
+from convexcover.protocol import BoolArray, Describable, FloatArray
+
+if TYPE_CHECKING:
+    from convexcover.estimators.base import RegionClassifier
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -20,36 +24,49 @@ class Rules:
         Whether regions that are nothing but bounds keep only those that the other classes need.
     """
 
-    regions: Sequence[Region]
-    labels: IndexArray
+    model: "RegionClassifier"
     words: ColumnWords
     shorten: bool
 
     def conditions(self, index: int) -> list[str]:
-        if self.are_short:
-            rivals = self._limits[self.labels != self.labels[index]]
-            own = self._limits[index]
-            loosened = np.where(needed_bounds(own, rivals), own, np.inf)
-            # A column that has one value throughout reads best as an equality.
-            loosened = np.where((-own[0] == own[1]) & (loosened < np.inf).any(0), own, loosened)
-            return self.words.bounds(-loosened[0], loosened[1])
-        if isinstance(region := self.regions[index], Describable):
-            return list(region.describe(self.words))
-        summary = self.words.summary
-        if index not in summary.centred:
-            return ["(the shape gives no description)"]
-        centre, metric = summary.centres[summary.centred == index], self.words.embedding.metric
-        return [f"around {self.words.point((metric.apply(centre) if metric else centre)[0])}"]
+        if lists.catch_all(self.model)[index]:
+            return []
+        sets = enumerate(lists.value_sets(self.model))
+        memberships = [self.words.membership(slot, allowed[index]) for slot, allowed in sets]
+        geometry = [] if self.is_shapeless(index) else self._geometry(index)
+        return [*filter(None, memberships), *geometry]
+
+    def is_shapeless(self, index: int) -> bool:
+        """Whether this is a rule of a list in which the region plays no part."""
+        has_numbers = len(self.model.embedding_.scales) > 0
+        return lists.is_list(self.model) and (lists.catch_all(self.model)[index] or not has_numbers)
 
     @property
     def are_short(self) -> bool:
-        return self.shorten and len(self._limits) > 0
+        # In a list, a looser rule would take rows from the default.
+        return self.shorten and not lists.is_list(self.model) and len(self._limits) > 0
+
+    def _geometry(self, index: int) -> list[str]:
+        model, summary = self.model, self.model.summary_
+        if self.are_short:
+            labels, own = model.region_labels_, self._limits[index]
+            needed = needed_bounds(own, self._limits[labels != labels[index]])
+            # A column that has one value throughout reads best as an equality.
+            needed |= needed.any(axis=0) & (-own[0] == own[1])
+            negated_lower, upper = np.where(needed, own, np.inf)
+            return self.words.bounds(-negated_lower, upper)
+        if isinstance(region := model.regions_[index], Describable):
+            return list(region.describe(self.words))
+        if index not in summary.centred:
+            return ["(the shape gives no description)"]
+        centre, metric = summary.centres[summary.centred == index], model.embedding_.metric
+        return [f"around {self.words.point((metric.apply(centre) if metric else centre)[0])}"]
 
     @cached_property
     def _limits(self) -> FloatArray:
         """(−lower, upper) of each region, (n_regions, 2, d). Empty unless all are only bounds."""
         listener = _Listener()
-        for region in self.regions:
+        for region in self.model.regions_:
             if not isinstance(region, Describable) or region.describe(listener) != [_BOUNDS]:
                 return np.empty(0)
         return np.array(listener.heard)

@@ -54,9 +54,10 @@ class ColumnWords:
         kept = self._metric.kept
         low[kept], high[kept] = np.sort(np.array([lower, upper]) / self._metric.weights, axis=0)
         found = [self._numeric_bounds(slot, low[slot], high[slot]) for slot in self._slots]
-        for slot, (_, book, part) in enumerate(self._categorical):
+        for slot, (_, _, part) in enumerate(self._categorical):
+            book = self.embedding.codebooks[slot]
             within = ((book >= low[part] - NOISE) & (book <= high[part] + NOISE)).all(axis=1)
-            found.append((within.mean(), self.membership(slot, within)))
+            found.append((within[self._seen(slot)].mean(), self.membership(slot, within)))
         return [text for _, text in sorted(found, key=lambda each: each[0]) if text]
 
     def linear(self, coefficients: FloatArray, constant: float) -> str:
@@ -81,8 +82,8 @@ class ColumnWords:
         return signed_sum([*terms, (total, "")])
 
     def membership(self, slot: int, allowed: BoolArray) -> str:
-        """Say which values a categorical column may take, or nothing if it may take any."""
-        schema = self.embedding.schema
+        """Say which codes of a categorical column are `allowed`, or nothing if all are."""
+        schema, allowed = self.embedding.schema, allowed[self._seen(slot)]
         name, values = schema.names[schema.categorical[slot]], self._categorical[slot][0]
         if allowed.all():
             return ""
@@ -115,8 +116,8 @@ class ColumnWords:
             return 1.0, ""
         schema, ends = self.embedding.schema, np.clip([low, high], least, most)
         values = self.embedding.scales[slot].invert(ends)
-        stated = values if low == high else np.where(cuts, values, [-np.inf, np.inf])
-        text = _interval(schema.names[schema.numeric[slot]], *stated, self._spans[slot])
+        start, end = values if low == high else np.where(cuts, values, [-np.inf, np.inf])
+        text = _interval(schema.names[schema.numeric[slot]], start, end, self._spans[slot])
         return np.ptp(ends) / (most - least), text
 
     def _centred(self, name: str, slot: int) -> tuple[str, float]:
@@ -126,6 +127,11 @@ class ColumnWords:
             return name, 0.0
         zero = round(fill, -math.floor(math.log10(span)))
         return f"({name} {'−' if zero > 0 else '+'} {abs(zero):.15g})", zero
+
+    def _seen(self, slot: int) -> BoolArray:
+        """Mark the codes of a categorical column that occur in training."""
+        n_categories = len(self.embedding.schema.categories[slot])
+        return np.array([True] * n_categories + [False, self.summary.has_gaps[slot]])
 
     @property
     def _slots(self) -> range:
@@ -138,7 +144,7 @@ class ColumnWords:
 
     @cached_property
     def _unmixing(self) -> FloatArray:
-        return np.linalg.pinv(self._metric.weights)
+        return np.linalg.pinv(self._metric.weights).astype(np.float64)
 
     @cached_property
     def _spans(self) -> FloatArray:
@@ -157,7 +163,7 @@ class ColumnWords:
         embedding, columns = self.embedding, []
         for slot, book in enumerate(embedding.codebooks):
             values = np.array([*embedding.schema.categories[slot], "", MISSING], dtype=object)
-            seen = np.r_[np.ones(len(book) - 2, dtype=bool), False, self.summary.has_gaps[slot]]
+            seen = self._seen(slot)
             part = np.flatnonzero(embedding.sources == embedding.schema.categorical[slot])
             columns.append((values[seen], book[seen], part))
         return columns

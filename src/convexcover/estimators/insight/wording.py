@@ -15,9 +15,9 @@ def figure(value: float, span: float, rounding: Callable[[float], int] = round) 
     span = span if 0 < span < math.inf else abs(value)
     if abs(value) <= NOISE * span:
         return "0"
-    # Rounded twice, so that noise cannot push a value of few digits over a step.
     step = 10.0 ** (math.floor(math.log10(min(abs(value), span))) - DIGITS)
     steps = value / step
+    # Noise must not push a value of few digits over a step.
     is_whole = abs(steps - round(steps)) * step <= NOISE * span
     return f"{(round(steps) if is_whole else rounding(steps)) * step:.15g}"
 

@@ -1,0 +1,158 @@
+"""Laying a model out on a plane: that of two columns, or of two principal axes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import attrs
+import numpy as np
+import pandas as pd
+from sklearn.utils.extmath import randomized_svd
+
+from convexcover.analysis.plots import outlines
+from convexcover.analysis.plots.style import short
+from convexcover.engine.problem import gap
+from convexcover.estimators.base import RegionClassifier
+from convexcover.estimators.insight.wording import counted
+from convexcover.estimators.scaling import rescale
+from convexcover.estimators.schema import as_columns
+from convexcover.protocol import FloatArray, IndexArray, traits_of
+
+#: The room around the rows, as a share of their extent.
+_MARGIN = 0.08
+#: A side is cut into this many pieces where a scale bends it.
+_PIECES = 24
+
+
+@attrs.frozen(eq=False)
+class Scene:
+    """What a `RegionDisplay` draws, in the units of its axes.
+
+    Attributes
+    ----------
+    spots : ndarray of shape (n, 2)
+        The rows.
+    outlines : list of (int, ndarray of shape (k, 2))
+        Polygons, each with the index of its region.
+    limits : ndarray of shape (2, 2)
+        The lower left and the upper right corner.
+    decisions : ndarray of shape (resolution, resolution), or None
+        The predicted class on a grid within the limits, if the plane is the whole space.
+    caveat : str
+        What the picture hides.
+    """
+
+    spots: FloatArray
+    outlines: list[tuple[int, FloatArray]]
+    limits: FloatArray
+    axis_names: Sequence[str]
+    decisions: IndexArray | None = None
+    caveat: str = ""
+
+    def noting(self, caveat: str) -> "Scene":
+        return attrs.evolve(self, caveat=f"{self.caveat} {caveat}".strip())
+
+
+def in_columns(
+    model: RegionClassifier, X: Any, slots: list[int], regions: IndexArray, resolution: int
+) -> Scene:
+    """Lay the model out on two numeric columns, given by their places among those."""
+    embedding, points = model.embedding_, model.embed(X)
+    schema, scales = embedding.schema, tuple(embedding.scales[slot] for slot in slots)
+    names = [short(schema.names[at]) for at in schema.numeric[slots]]
+    spots = schema.read(as_columns(X)).numbers[:, slots]
+    spots = np.where(np.isnan(spots), [scale.fill for scale in scales], spots)
+    limits, basis = _limits(spots), _basis(model, slots)
+    is_whole = len(schema.names) == 2
+
+    if is_whole and (basis is None or not traits_of(model.representation_).euclidean):
+        grid = model.embed(_grid(model, limits, resolution, slots))
+        grid, cell = (
+            grid.reshape(resolution, resolution, -1),
+            np.ptp(limits, axis=0) / (resolution - 1),
+        )
+        traces = ((at, outlines.traced(model.regions_[at], grid)) for at in regions)
+        polygons = [(at, limits[0] + line * cell) for at, lines in traces for line in lines]
+    elif basis is None:
+        raise ValueError(
+            f"The regions do not determine {names[0]!r} and {names[1]!r}: one is constant, or the "
+            "model's metric drops or merges it. Choose other columns, or none for principal axes."
+        )
+    else:
+        spread = np.ptp(rescale(limits, scales), axis=0)
+        polygons = []
+        for at, corners in _shadows(model, points, basis / spread, regions):
+            if not all(scale.is_linear for scale in scales):
+                corners = np.linspace(corners, np.roll(corners, -1, 0), _PIECES, axis=1).reshape(
+                    -1, 2
+                )
+            sides = zip(scales, (corners * spread).T, strict=True)
+            polygons.append((at, np.column_stack([scale.invert(side) for scale, side in sides])))
+    if not is_whole:
+        return Scene(spots, polygons, _widened(limits, polygons), names, caveat=_caveat(model))
+    winners = model.region_labels_[model.apply(_grid(model, limits, resolution, slots))]
+    return Scene(spots, polygons, limits, names, winners.reshape(resolution, resolution))
+
+
+def on_principal_axes(model: RegionClassifier, X: Any, regions: IndexArray) -> Scene:
+    """Lay the model out on the plane in which the embedded rows vary most."""
+    points = model.embed(X)
+    centred = points - points.mean(axis=0)
+    _, spreads, axes = randomized_svd(centred, min(2, *points.shape), random_state=0)
+    basis = np.pad(axes.T, [(0, 0), (0, 2 - len(axes))])
+    shares = np.pad(spreads**2, (0, 2 - len(axes))) / (np.square(centred).sum() or 1)
+    names = [f"Principal axis {n} ({s:.0%} of the variance)" for n, s in enumerate(shares, 1)]
+    spots, polygons = points @ basis, _shadows(model, points, basis, regions)
+    limits = _widened(_limits(spots), polygons)
+    return Scene(spots, polygons, limits, names, caveat=_caveat(model))
+
+
+def _shadows(
+    model: RegionClassifier, points: FloatArray, basis: FloatArray, regions: IndexArray
+) -> list[tuple[int, FloatArray]]:
+    """Project each region, or where its distances cannot tell how, the points that it holds."""
+    summary, spots = model.summary_, points @ basis
+    if traits_of(model.representation_).euclidean:
+        centre = summary.class_means.mean(axis=0)
+        size = float(np.linalg.norm(np.ptp(summary.class_means, axis=0)) + summary.radii[-1]) or 1.0
+        return [(at, outlines.shadow(model.regions_[at], basis, centre, size)) for at in regions]
+    held = ((at, gap(model.regions_[at], points) <= model.atlas_.slack) for at in regions)
+    return [(at, outlines.around(spots[rows])) for at, rows in held if rows.any()]
+
+
+def _caveat(model: RegionClassifier) -> str:
+    is_shadow = traits_of(model.representation_).euclidean
+    what = "Shadows of the regions" if is_shadow else "Outlines of the rows in each region"
+    source = counted(model.n_features_in_, "column")
+    return f"{what}, projected from {source}:\nwhat overlaps here may lie apart."
+
+
+def _basis(model: RegionClassifier, slots: list[int]) -> FloatArray | None:
+    """Return the map from points to these scaled columns, (d, 2), if the points determine them."""
+    embedding, metric = model.embedding_, model.embedding_.metric
+    kept = np.arange(len(embedding.sources)) if metric is None else metric.kept
+    wanted = (kept[:, None] == slots).astype(np.float64)
+    if not wanted.any(axis=0).all() or any(embedding.scales[at].unit == np.inf for at in slots):
+        return None
+    if metric is None or not metric.mixes:
+        return wanted if metric is None else wanted / metric.weights[:, None]
+    basis = np.linalg.pinv(metric.weights) @ wanted
+    return basis if np.allclose(metric.weights @ basis, wanted, atol=1e-6) else None
+
+
+def _limits(spots: FloatArray) -> FloatArray:
+    low, high = spots.min(axis=0), spots.max(axis=0)
+    room = _MARGIN * np.where(high > low, high - low, np.maximum(np.abs(high), 1))
+    return np.array([low - room, high + room])
+
+
+def _widened(limits: FloatArray, polygons: list[tuple[int, FloatArray]]) -> FloatArray:
+    """Make room for the shadows, but not so much that the rows shrink to a speck."""
+    corners, size = np.vstack([limits, *(each for _, each in polygons)]), np.ptp(limits, axis=0)
+    wanted = np.array([corners.min(axis=0) - 0.02 * size, corners.max(axis=0) + 0.02 * size])
+    return wanted.clip(limits[0] - size / 2, limits[1] + size / 2)
+
+
+def _grid(model: RegionClassifier, limits: FloatArray, resolution: int, slots: list[int]) -> Any:
+    """Return rows that fill the limits, as the model takes them."""
+    cells = np.stack(np.meshgrid(*np.linspace(*limits, resolution).T), axis=-1).reshape(-1, 2)
+    return pd.DataFrame(cells[:, slots], columns=getattr(model, "feature_names_in_", None))

@@ -1,0 +1,60 @@
+"""What the plots share: colours, axes, and text that stays text."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba_array
+
+from convexcover.estimators.insight.wording import printable
+from convexcover.protocol import FloatArray
+
+#: Keeps matplotlib from typesetting a name such as $x$.
+PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
+INK = "#3d4450"
+#: Okabe and Ito's colours, which colour-blind readers can tell apart.
+_COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555"]
+_LEGEND_ROWS, _MOST_IN_LEGEND, _LONGEST_NAME = 15, 30, 40
+
+
+def class_colours(n_classes: int) -> FloatArray:
+    """Return an RGB colour for each class, (n_classes, 3)."""
+    if n_classes <= len(_COLOURS):
+        return to_rgba_array(_COLOURS[:n_classes])[:, :3]
+    if n_classes <= 10:
+        return colormaps["tab10"](np.arange(n_classes))[:, :3]
+    return colormaps["turbo"](np.linspace(0.03, 0.97, n_classes))[:, :3]
+
+
+def prepared(ax: Axes | None) -> Axes:
+    """Return `ax`, or new axes, with a quiet frame."""
+    if ax is None:
+        from matplotlib import pyplot
+
+        ax = pyplot.subplots(layout="constrained")[1]
+    ax.spines[:].set_color("#b8bec7")
+    ax.tick_params(color="#b8bec7", labelcolor=INK, labelsize="small")
+    return ax
+
+
+def short(name: object) -> str:
+    """Make a user's name fit on one line of a figure."""
+    text = printable(str(name))
+    return text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 1] + "…"
+
+
+def add_legend(ax: Axes, handles: Sequence[Artist], classes: Sequence[object], place: Any) -> None:
+    """Name the classes: at this `place` if they are few, and beside the axes if they are many."""
+    if len(classes) > _MOST_IN_LEGEND:
+        return
+    where: dict[str, Any] = {"loc": place, "framealpha": 0.9, "edgecolor": "none"}
+    if len(classes) > len(_COLOURS):
+        where = {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False}
+    # The names go in afterwards, or those that begin with an underscore would be left out.
+    columns = 1 + (len(classes) - 1) // _LEGEND_ROWS
+    legend = ax.legend(handles, ["class"] * len(classes), fontsize="small", ncols=columns, **where)
+    for text, name in zip(legend.get_texts(), classes, strict=True):
+        text.set(text=short(name), **PLAIN)
