@@ -11,7 +11,7 @@ from convexcover_ellipsoid.region import EllipsoidRegion
 
 Solver = Literal["auto", "cvxpy", "iterative"]
 
-#: Clarabel takes about a second in this many dimensions, and minutes in three times as many.
+#: Clarabel already takes seconds in this many dimensions.
 MOST_CONIC_DIMENSIONS = 20
 
 
