@@ -31,11 +31,15 @@ class Method:
 
 
 class Piece(NamedTuple):
-    """A subclass of one class. Its `draft` counts among that class's points."""
+    """A subclass of one class. Its `draft` counts among that class's points.
+
+    `gain` is the weight that it adds in the set cover; a class's first is never pruned.
+    """
 
     label: int
     members: IndexArray
     draft: Draft
+    gain: float = np.inf
 
 
 @attrs.frozen(eq=False)
@@ -66,7 +70,7 @@ class ClassCovers:
         for position, gain in greedy_cover([p.members for p in self.pieces], self.sample.weights):
             piece = self.pieces[position]
             if firsts.setdefault(piece.label, piece) is not piece and gain >= min_gain:
-                others.append(piece)
+                others.append(piece._replace(gain=gain))
         kept = [*firsts.values(), *others][:max_regions]
         return attrs.evolve(self, pieces=sorted(kept, key=lambda piece: piece.label))
 

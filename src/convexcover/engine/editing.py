@@ -8,7 +8,7 @@ from convexcover.protocol import FloatArray, IndexArray
 
 
 def edit(sample: Sample, leads: FloatArray, least: float = 0.0) -> Sample:
-    """Keep the points whose label leads the vote by at least `least`, and the best of each class."""
+    """Keep the points whose label leads the vote by `least` or more, and each class's best."""
     kept = leads >= least
     for label in np.setdiff1d(sample.labels, sample.labels[kept]):
         kept[np.where(sample.labels == label, leads, -np.inf).argmax()] = True

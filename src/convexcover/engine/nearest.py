@@ -1,7 +1,7 @@
 """The nearest-region rule, and its ties."""
 
-import functools
 from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
 
 import attrs
 import numpy as np
@@ -57,15 +57,25 @@ class Atlas:
                 winners[unsure] = groups[self.choose(points, self.distances(points))]
         return found
 
-    def group_distances(self, X: FloatArray, groups: IndexArray) -> tuple[FloatArray, IndexArray]:
+    def rough_distances(self, X: FloatArray) -> FloatArray:
+        """As `distances`, but 0 inside the regions whose depth is costly."""
+        return np.column_stack([getattr(r, "gap", partial(measure, r))(X) for r in self.regions])
+
+    def group_distances(
+        self, X: FloatArray, groups: IndexArray, *, rough: bool = False
+    ) -> tuple[FloatArray, IndexArray]:
         """Return the least distance to each group, (n, n_groups), and the nearest group, (n,)."""
-        least = np.full((len(X), groups.max() + 1), np.inf)
-        winners = np.empty(len(X), dtype=np.intp)
+        n_groups = groups.max() + 1
+        least, winners = np.empty((len(X), n_groups)), np.empty(len(X), dtype=np.intp)
         for block in self._blocks(len(X)):
-            distances = self.distances(X[block])
-            winners[block] = groups[self.choose(X[block], distances)]
-            for group in np.unique(groups):
-                least[block, group] = distances[:, groups == group].min(axis=1)
+            points = X[block]
+            distances = self.rough_distances(points) if rough else self.distances(points)
+            least[block] = least_by_group(distances, groups, n_groups)
+            winners[block] = least[block].argmin(axis=1)
+            near = least[block] <= least[block].min(axis=1, keepdims=True) + self.slack
+            if (tied := near.sum(axis=1) > 1).any():
+                exact = self.distances(points[tied]) if rough else distances[tied]
+                winners[block][tied] = groups[self.choose(points[tied], exact)]
         return least, winners
 
     def choose(self, X: FloatArray, distances: FloatArray) -> IndexArray:
@@ -82,7 +92,7 @@ class Atlas:
             tied = depths == depths.max(axis=1, keepdims=True)
         return np.where(tied, self.sizes, -1.0).argmax(axis=1)
 
-    @functools.cached_property
+    @cached_property
     def _locator(self) -> Locator | None:
         shape = self.representation
         return shape.locator(self.regions) if isinstance(shape, Locatable) else None
@@ -93,3 +103,11 @@ class Atlas:
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "_locator"}
+
+
+def least_by_group(distances: FloatArray, groups: IndexArray, n_groups: int) -> FloatArray:
+    """Reduce distances to regions to distances to groups. An empty group is infinitely far."""
+    least = np.full((len(distances), n_groups), np.inf)
+    for group in np.unique(groups):
+        least[:, group] = distances[:, groups == group].min(axis=1)
+    return least

@@ -9,7 +9,7 @@ from convexcover.protocol import FloatArray, IndexArray
 
 
 def greedy_cover(family: Sequence[IndexArray], weights: FloatArray) -> Iterator[tuple[int, float]]:
-    """Yield the position of the set that adds the most weight, and that gain, until none adds any."""
+    """Yield the set that adds the most weight, by position, and its gain, until none adds any."""
     uncovered = weights.astype(np.float64)
     queue = [(-uncovered[members].sum(), position) for position, members in enumerate(family)]
     heapq.heapify(queue)

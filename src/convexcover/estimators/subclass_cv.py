@@ -1,0 +1,186 @@
+"""The classifier that chooses its own settings."""
+
+import contextlib
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import Any, Self
+
+import attrs
+import numpy as np
+from joblib import Parallel
+from scipy.special import softmax
+
+from convexcover.engine.cover import RandomState, make_rng
+from convexcover.estimators.base import favour
+from convexcover.estimators.calibration import Calibration
+from convexcover.estimators.schema import Missing, Table
+from convexcover.estimators.subclass import ClassWeight, CoverClassifier
+from convexcover.estimators.tuning.judging import Judge
+from convexcover.estimators.tuning.rows import Rows, make_folds
+from convexcover.estimators.tuning.search import Result, Search
+from convexcover.estimators.tuning.settings import Geometry, Settings, Smoothing, Space, grow
+from convexcover.estimators.tuning.threads import one_blas_thread
+from convexcover.protocol import FloatArray, Representation
+from convexcover.registry import get_representation
+
+#: The most rows that the final cover is grown on.
+MOST_ROWS = 50_000
+
+
+class SubclassClassifierCV(CoverClassifier):
+    """Convex regions with the nearest-region rule, tuned by inner validation.
+
+    It chooses the scaling, a metric, noise editing, the margin, pruning and thinning. Large data
+    are sampled: for the search to a few thousand rows, and for the final cover to 50,000.
+
+    Parameters
+    ----------
+    representation : str or Representation, or a list of them
+        The shape of the regions. Given several, it chooses one.
+    cv : int, splitter, iterable of splits, or None
+        The inner folds. None takes stratified folds of a third: from one on large data to six
+        on small.
+    scoring : str, scorer or None
+        What to maximise, over the rows of all folds together. None is minus the Brier score. A
+        scorer of your own gets stored predictions, and row numbers in place of X.
+    class_weight : dict, "balanced" or None
+        Weighs the rows in votes, gains, the default score and the probabilities.
+    max_regions : int or None
+        The most regions to keep. Each class keeps at least one.
+    categorical, missing, random_state, n_jobs
+        As for `SubclassClassifier`.
+    verbose : bool
+        Show progress on standard error.
+
+    Attributes
+    ----------
+    best_params_ : dict
+        The settings that were chosen.
+    best_score_ : float
+    cv_results_ : dict of lists
+        One entry for each candidate, ready for ``pandas.DataFrame``.
+    calibration_ : Calibration
+        Turns distances into probabilities. It is fitted to the out-of-fold distances.
+    """
+
+    def __init__(
+        self,
+        representation: str | Representation | Sequence[str | Representation] = "hull",
+        *,
+        cv: Any = None,
+        scoring: Any = None,
+        class_weight: ClassWeight = None,
+        max_regions: int | None = None,
+        categorical: Iterable[Hashable] | None = None,
+        missing: Missing = "fill",
+        random_state: RandomState = None,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.representation = representation
+        self.cv = cv
+        self.scoring = scoring
+        self.class_weight = class_weight
+        self.max_regions = max_regions
+        self.categorical = categorical
+        self.missing = missing
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Search, then cover each class of `y` in `X`. `groups` go to the splitter in `cv`."""
+        shapes = self._shapes()
+        schema, table, labels = self._read_training(X, y)
+        self._check_max_regions()
+        rows = Rows(
+            schema, table, labels, self._class_weights(labels)[labels], np.arange(len(table))
+        )
+        rng = make_rng(self.random_state)
+        with one_blas_thread, _progress(self.verbose) as announce:
+            shape, settings, smoothing = self._search(rows, shapes, groups, rng, announce)
+            rows = rows.sample(MOST_ROWS, rng)
+            announce(f"{shape.name}: covering {len(rows):,} rows")
+            seed = int(rng.integers(2**63))
+            space = Space.learn(rows, settings.geometry, seed)
+            leads = None if smoothing is None or settings.edit is None else space.leads(smoothing)
+            covers, unit = grow(space.sample, leads, shape, settings, seed, self.n_jobs)
+            covers = covers.prune(settings.min_gain, self.max_regions)
+            covers = covers.enclose(settings.thin, self.n_jobs)
+        self.best_params_ = _params(shape, settings)
+        self.calibration_ = attrs.evolve(
+            self.calibration_, softness=self.calibration_.softness * unit
+        )
+        self._keep_covers(space.embedding, covers, rows.positions)
+        return self._summarise(table, labels, rows.positions)
+
+    def predict_proba(self, X: Any) -> FloatArray:
+        """Return the probability of each class, (n, n_classes). The predicted one is likeliest."""
+        return np.concatenate([softmax(self._scores(table), axis=1) for table in self._tables(X)])
+
+    def _scores(self, table: Table) -> FloatArray:
+        points = self.embedding_.points(table)
+        distances, winners = self.atlas_.group_distances(points, self.region_labels_, rough=True)
+        return favour(self.calibration_.logits(distances), winners)
+
+    def _shapes(self) -> list[Representation]:
+        given = self.representation
+        if not isinstance(given, list | tuple):
+            return [get_representation(given)]
+        if not given:
+            raise ValueError("representation is an empty list: name at least one shape.")
+        return [get_representation(each) for each in given]
+
+    def _search(
+        self,
+        rows: Rows,
+        shapes: list[Representation],
+        groups: Any,
+        rng: np.random.Generator,
+        announce: Callable[[str], None],
+    ) -> tuple[Representation, Settings, Smoothing | None]:
+        """Choose the settings, and record what was tried."""
+        folds = make_folds(rows, self.cv, groups, rng)
+        if not folds or len(self.classes_) == 1:  # there is nothing to validate
+            self.cv_results_, self.best_score_ = _table([]), np.nan
+            self.calibration_ = Calibration(sharpness=2.0, softness=1.0)
+            return shapes[0], Settings(Geometry("range"), edit=None), None
+        judge = Judge(folds, self.classes_, self.scoring)
+        with Parallel(self.n_jobs, prefer="threads") as parallel:
+            search = Search(folds, judge, self.max_regions, parallel, announce)
+            best = max(map(search.tune, shapes), key=lambda result: result.merit)
+        self.cv_results_, self.best_score_ = _table(search.results), best.score
+        self.calibration_ = Calibration.fit(best.distances, judge.labels, judge.weights)
+        return best.representation, best.settings, search.smoothing(best.settings.geometry)
+
+
+def _params(shape: Representation, settings: Settings) -> dict[str, Any]:
+    params = {"representation": shape.name, **settings.geometry._asdict(), **settings._asdict()}
+    del params["geometry"]
+    return params
+
+
+def _table(results: Sequence[Result]) -> dict[str, list[Any]]:
+    params = [_params(result.representation, result.settings) for result in results]
+    merits = [result.merit for result in results]
+    return {
+        "params": params,
+        **{f"param_{name}": [each[name] for each in params] for name in (params or [{}])[0]},
+        "mean_test_score": [result.score for result in results],
+        "mean_test_accuracy": [result.accuracy for result in results],
+        "mean_n_regions": [result.n_regions for result in results],
+        "rank_test_score": [1 + sum(other > merit for other in merits) for merit in merits],
+    }
+
+
+@contextlib.contextmanager
+def _progress(verbose: bool) -> Iterator[Callable[[str], None]]:
+    if not verbose:
+        yield lambda stage: None
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    console = Console(stderr=True)
+    with console.status("") as status:
+        show = status.update if console.is_terminal or console.is_jupyter else console.print
+        yield lambda stage: show(Text(stage))

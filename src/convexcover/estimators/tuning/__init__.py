@@ -1,0 +1,1 @@
+"""How `SubclassClassifierCV` chooses its settings."""

@@ -1,0 +1,54 @@
+"""Scoring a candidate by its out-of-fold distances."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.metrics import get_scorer
+
+from convexcover.estimators.calibration import Calibration
+from convexcover.estimators.tuning.rows import Fold
+from convexcover.estimators.tuning.trials import brier
+from convexcover.protocol import FloatArray, IndexArray
+
+
+class Judge:
+    """Scores the validation rows of all folds together.
+
+    The default is minus the Brier score of the calibrated distances. It picks more accurate
+    models than accuracy itself does, which on a few hundred rows is mostly noise.
+    """
+
+    def __init__(self, folds: Sequence[Fold], classes: NDArray[Any], scoring: Any) -> None:
+        self.labels = np.concatenate([fold.validation.labels for fold in folds])
+        self.weights = np.concatenate([fold.validation.weights for fold in folds])
+        self.classes = classes
+        self.scorer = None if scoring is None else get_scorer(scoring)
+
+    def scores(self, distances: FloatArray) -> tuple[float, float, float]:
+        """Return the score, the Brier score and the accuracy, for distances to each class."""
+        calibration = Calibration.fit(distances, self.labels, self.weights, softnesses=[1.0])
+        probabilities = calibration.probabilities(distances)
+        loss = brier(probabilities, self.labels, self.weights)
+        accuracy = float(np.average(distances.argmin(axis=1) == self.labels, weights=self.weights))
+        if self.scorer is None:
+            return -loss, loss, accuracy
+        replay = _Replay(self.classes, probabilities)
+        score = self.scorer(replay, np.arange(len(distances)), self.classes[self.labels])
+        return float(np.nan_to_num(score, nan=-np.inf)), loss, accuracy
+
+
+class _Replay(ClassifierMixin, BaseEstimator):
+    """Shows stored answers to a scorer, which expects a classifier. Its X is row numbers."""
+
+    def __init__(self, classes: NDArray[Any], probabilities: FloatArray) -> None:
+        self.classes = self.classes_ = classes
+        self.probabilities = probabilities
+
+    def predict(self, X: IndexArray) -> NDArray[Any]:
+        return self.classes_[self.probabilities[X].argmax(axis=1)]
+
+    def predict_proba(self, X: IndexArray) -> FloatArray:
+        return self.probabilities[X]

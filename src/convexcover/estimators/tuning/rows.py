@@ -1,0 +1,107 @@
+"""Labelled rows: sampling them, and splitting them into folds."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Self
+
+import attrs
+import numpy as np
+from sklearn.model_selection import check_cv
+
+from convexcover.estimators.schema import Schema, Table
+from convexcover.protocol import FloatArray, IndexArray
+
+#: The most rows that one fold trains on, and is scored on.
+FOLD_TRAINING, FOLD_VALIDATION = 3000, 1500
+#: By default, folds of a third are added until this many rows are scored, or there are MOST_FOLDS.
+ENOUGH_SCORED, MOST_FOLDS = 750, 6
+#: A sample keeps this many rows of each class, if it has them.
+FEWEST_OF_A_CLASS = 30
+
+
+@attrs.frozen(eq=False)
+class Rows:
+    """Training rows. Their weights average 1, and `positions` finds them in the user's table."""
+
+    schema: Schema
+    table: Table
+    labels: IndexArray
+    weights: FloatArray
+    positions: IndexArray
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def take(self, chosen: IndexArray) -> Self:
+        return attrs.evolve(
+            self,
+            table=self.table[chosen],
+            labels=self.labels[chosen],
+            weights=self.weights[chosen],
+            positions=self.positions[chosen],
+        )
+
+    def sample(self, size: int, rng: np.random.Generator) -> Self:
+        """Return about `size` rows in random order, reweighted so that each class keeps its say."""
+        shuffled = rng.permutation(len(self))
+        if len(self) <= size:
+            return self.take(shuffled)
+        mass = np.bincount(self.labels, self.weights)
+        quotas = np.maximum(size * mass / mass.sum(), min(FEWEST_OF_A_CLASS, size / len(mass)))
+        labels = self.labels[shuffled]
+        rows = self.take(shuffled[_rank_in_class(labels) < quotas[labels]])
+        weights = mass[rows.labels] / np.bincount(rows.labels)[rows.labels]
+        return attrs.evolve(rows, weights=weights / weights.mean())
+
+    def balanced(self) -> Self:
+        """Return the rows with the same weight for every class."""
+        weights = 1 / np.bincount(self.labels)[self.labels]
+        return attrs.evolve(self, weights=weights / weights.mean())
+
+
+class Fold(NamedTuple):
+    training: Rows
+    validation: Rows
+    seed: int
+
+
+def make_folds(rows: Rows, cv: Any, groups: Any, rng: np.random.Generator) -> list[Fold]:
+    """Split `rows` as `cv` says, and sample the folds that are large."""
+    if cv is None or isinstance(cv, int | np.integer):
+        if groups is not None:
+            raise ValueError("groups needs a splitter that uses them, such as cv=GroupKFold(3).")
+        splits = _stratified_splits(rows.labels, cv, rng)
+    else:
+        splits = check_cv(cv).split(rows.table.numbers, rows.labels, groups)
+    folds = []
+    for training, validation in splits:
+        # A row cannot be scored on a class that the fold never sees.
+        validation = np.asarray(validation)[np.isin(rows.labels[validation], rows.labels[training])]
+        if len(validation):
+            trained, scored = rows.take(np.asarray(training)), rows.take(validation)
+            samples = trained.sample(FOLD_TRAINING, rng), scored.sample(FOLD_VALIDATION, rng)
+            folds.append(Fold(*samples, seed=int(rng.integers(2**63))))
+    return folds
+
+
+def _stratified_splits(
+    labels: IndexArray, n_folds: int | None, rng: np.random.Generator
+) -> Iterator[tuple[IndexArray, IndexArray]]:
+    """Deal each class out in turn. Unlike StratifiedKFold, this takes classes of any size."""
+    if n_folds is not None and n_folds < 2:
+        raise ValueError(f"cv must be at least 2 folds, not {n_folds}.")
+    parts = n_folds or 3
+    alone = np.bincount(labels)[labels] == 1
+    for fold in range(n_folds or min(MOST_FOLDS, math.ceil(parts * ENOUGH_SCORED / len(labels)))):
+        if fold % parts == 0:
+            dealt = np.lexsort((rng.random(len(labels)), labels))
+        held_out = np.zeros(len(labels), dtype=bool)
+        held_out[dealt[fold % parts :: parts]] = True
+        yield np.flatnonzero(~held_out | alone), np.flatnonzero(held_out & ~alone)
+
+
+def _rank_in_class(labels: IndexArray) -> IndexArray:
+    by_class = np.argsort(labels, kind="stable")
+    ranks = np.empty_like(labels)
+    ranks[by_class] = np.arange(len(labels)) - labels[by_class].searchsorted(labels[by_class])
+    return ranks

@@ -1,0 +1,133 @@
+"""A search that settles one kind of setting at a time, starting from the usual ones."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from convexcover.estimators.tuning.judging import Judge
+from convexcover.estimators.tuning.rows import Fold
+from convexcover.estimators.tuning.settings import Geometry, Settings, Smoothing
+from convexcover.estimators.tuning.trials import GAINS, Survey, survey, trial
+from convexcover.protocol import FloatArray, Representation, traits_of
+
+#: Geometries that keep the columns apart, and those that mix them, for isotropic shapes.
+UPRIGHT = (Geometry("blended"), Geometry("blended", "weighted"), Geometry("range"))
+MIXING = (
+    Geometry("blended", "learned"),
+    Geometry("standard", "learned"),
+    Geometry("standard", "whitened"),
+)
+MOST_MIXED_FEATURES = 300
+#: How many geometries, those with the best smooth vote, are covered at all.
+SHORTLIST = 3
+EDITS, MARGINS, THINNINGS = (None, 0.3), (0.05, 0.4), (0.2, 0.4)
+#: A model of half the size is worth this share of the Brier score.
+SIZE_PRICE = 0.01
+
+
+class Result(NamedTuple):
+    """A candidate over all folds."""
+
+    representation: Representation
+    settings: Settings
+    score: float
+    brier: float
+    accuracy: float
+    n_regions: float
+    n_points: float
+    distances: FloatArray
+
+    @property
+    def merit(self) -> tuple[float, float]:
+        """The score less the price of size; where that ties, the Brier score."""
+        size = math.log2(self.n_regions * self.n_points)
+        return self.score - SIZE_PRICE * size * (self.brier + 1e-3), -self.brier
+
+
+class Search:
+    """Tries candidates on the folds, and keeps every result."""
+
+    def __init__(
+        self,
+        folds: Sequence[Fold],
+        judge: Judge,
+        max_regions: int | None,
+        parallel: Parallel,
+        announce: Callable[[str], None],
+    ) -> None:
+        self.results: list[Result] = []
+        self._folds, self._judge, self._max_regions = folds, judge, max_regions
+        self._parallel, self._announce = parallel, announce
+        self._surveys: dict[Geometry, list[Survey]] = {}
+
+    def tune(self, shape: Representation) -> Result:
+        """Return the best result for one representation."""
+        self._announce(f"{shape.name}: scaling and metric")
+        shortlist = self._shortlist(shape)
+        best = self._best(shape, [Settings(geometry) for geometry in shortlist])
+        if self._judge.scorer is not None:
+            # A user's score may care for rare classes in a way that plain votes would not.
+            balanced = best.geometry._replace(balance=True)
+            self._survey([balanced])
+            best = self._best(shape, [Settings(balanced)])
+        self._announce(f"{shape.name}: editing")
+        best = self._best(shape, [best._replace(edit=edit) for edit in EDITS])
+        self._announce(f"{shape.name}: margin")
+        best = self._best(shape, [best._replace(margin=margin) for margin in MARGINS])
+        if traits_of(shape).support_size is None:  # else a region's size is bounded anyway
+            self._announce(f"{shape.name}: thinning")
+            self._best(shape, [best._replace(thin=share) for share in THINNINGS])
+        return self._leader(shape)
+
+    def smoothing(self, geometry: Geometry) -> Smoothing:
+        """Return the smooth vote that validates best in `geometry`."""
+        return min(self._surveys[geometry][0].errors, key=lambda s: self._error(geometry, s))
+
+    def _error(self, geometry: Geometry, smoothing: Smoothing) -> float:
+        return sum(found.errors[smoothing] for found in self._surveys[geometry])
+
+    def _shortlist(self, shape: Representation) -> list[Geometry]:
+        geometries = list(UPRIGHT)
+        self._survey(geometries)
+        n_features = self._surveys[UPRIGHT[0]][0].validation.shape[1]
+        if traits_of(shape).isotropic and 1 < n_features <= MOST_MIXED_FEATURES:
+            geometries += MIXING
+            self._survey(geometries)
+        geometries.sort(key=lambda geometry: self._error(geometry, self.smoothing(geometry)))
+        return geometries[:SHORTLIST]
+
+    def _survey(self, geometries: Iterable[Geometry]) -> None:
+        new = [geometry for geometry in geometries if geometry not in self._surveys]
+        tasks = (delayed(survey)(fold, geometry) for geometry in new for fold in self._folds)
+        self._surveys |= zip(new, self._by_candidate(tasks), strict=True)
+
+    def _best(self, shape: Representation, candidates: Sequence[Settings]) -> Settings:
+        """Try `candidates`, and return the best settings for `shape` so far."""
+        limits = self._max_regions, len(self._judge.classes)
+        tasks = (
+            delayed(trial)(found, self.smoothing(each.geometry), shape, each, fold.seed, *limits)
+            for each in candidates
+            for found, fold in zip(self._surveys[each.geometry], self._folds, strict=True)
+        )
+        for settings, trials in zip(candidates, self._by_candidate(tasks), strict=True):
+            previous = None
+            for gain in GAINS:
+                each, n_regions, n_points = zip(*(t[gain] for t in trials), strict=True)
+                if n_regions == previous:  # this gain pruned nothing more
+                    continue
+                previous, distances = n_regions, np.concatenate(each)
+                sizes = float(np.mean(n_regions)), float(np.mean(n_points))
+                scores = self._judge.scores(distances)
+                pruned = settings._replace(min_gain=gain)
+                self.results.append(Result(shape, pruned, *scores, *sizes, distances))
+        return self._leader(shape).settings
+
+    def _leader(self, shape: Representation) -> Result:
+        return max((r for r in self.results if r.representation is shape), key=lambda r: r.merit)
+
+    def _by_candidate(self, tasks: Iterable[Any]) -> list[list[Any]]:
+        done, step = self._parallel(tasks), len(self._folds)
+        return [done[start : start + step] for start in range(0, len(done), step)]
