@@ -85,6 +85,14 @@ def outside(region: Region, points: FloatArray, slack: float) -> FloatArray:
     return np.where(gaps > slack, gaps, 0.0)
 
 
+def handicaps(n_rules: int) -> FloatArray:
+    """Return factors a few roundings above 1, by which equal distances favour the later rule.
+
+    Later rules are the more general ones, and so the better guess for a row that none covers.
+    """
+    return 1 + 2.0**-49 * np.arange(n_rules)[::-1]
+
+
 def paper_rules(examples: Examples, shape: Representation, slack: float) -> list[Rule]:
     """Prepend a rule around the errors of the class with the most, for as long as that helps."""
 
@@ -138,12 +146,14 @@ class DecisionList:
         winners = np.where(guesses < 0, len(self.regions) - 1, guesses)
         least = np.full(len(points), 0.0 if self.catch_all else np.inf)
         settled = np.zeros(len(points), dtype=bool)
+        # Farther out than this, the handicaps outweigh the slack that the locator vouches for.
+        horizon = self.slack / np.ptp(handicaps(len(self.regions) + 1))
         for rule in np.unique(guesses[guesses >= 0]):
             rows = guesses == rule
             least[rows] = self._measure(rule, points[rows], values[rows])
             # No rule covers a row that lies outside its nearest region.
             fits = count_strays(self.allowed[rule], values[rows]) == 0
-            settled[rows] = fits & (least[rows] > 0)
+            settled[rows] = fits & (least[rows] > 0) & (least[rows] < horizon)
         for rule, allowed in enumerate(self.allowed):
             floor = np.sqrt(count_strays(allowed, values))
             may_win = np.where(rule <= winners, floor <= least, floor < least)
@@ -157,7 +167,8 @@ class DecisionList:
         if self.catch_all and rule == len(self.regions) - 1:
             return np.zeros(len(points))
         gaps = outside(self.regions[rule], points, self.slack)
-        return np.hypot(gaps, np.sqrt(count_strays(self.allowed[rule], values)))
+        strays = count_strays(self.allowed[rule], values)
+        return np.hypot(gaps, np.sqrt(strays)) * handicaps(len(self.regions))[rule]
 
     def _locate(self, points: FloatArray) -> IndexArray:
         """Return each row's nearest region, where that matters and is quick to find, or -1."""

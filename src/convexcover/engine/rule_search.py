@@ -14,9 +14,9 @@ from sklearn.tree import DecisionTreeClassifier
 
 from convexcover.engine.decision_list import Examples, Rule, count_strays
 from convexcover.engine.editing import edit, neighbour_leads
-from convexcover.engine.rule_trial import Jury, Proposal
+from convexcover.engine.rule_trial import LIST_DOUBT, Jury, Proposal
 from convexcover.engine.sample import Sample
-from convexcover.protocol import BoolArray, FloatArray, IndexArray, Representation
+from convexcover.protocol import BoolArray, FloatArray, Representation
 
 #: The ways to edit: how many neighbours vote, and the lead that a point's label needs.
 EDITS = ((5, 0.0), (15, 0.2))
@@ -24,10 +24,8 @@ EDITS = ((5, 0.0), (15, 0.2))
 BLOCK_ROWS = 5000
 #: A point is wild if it is this many times farther out than the rest of its class.
 WILD = 10.0
-#: A further rule must mend this many standard deviations more cases than it breaks.
-CONFIDENCE = 2.0
+#: The sizes of the trees that look for where a class's errors gather.
 LEAVES = (4, 16)
-EZ = 0.0
 
 
 def nearest_rules(
@@ -68,29 +66,26 @@ class Search:
         openings = []
         for trusted in self._edits():
             rules = parallel(delayed(self._propose)(c, labels == c, trusted) for c in classes)
-            openings.append((self.jury.tune(rules, range(len(rules))), trusted))
-
-        def merit(o):
-            a, b = self.jury.evidence(openings[0][0], o[0])
-            return a - EZ * b**0.5
-
-        return max(openings, key=merit)
+            openings.append((self.jury.tune(rules, len(rules)), trusted))
+        return max(openings, key=lambda each: self.jury.merit(openings[0][0], each[0], 0))
 
     def extend(
         self, rules: list[Proposal], trusted: BoolArray, parallel: Parallel
     ) -> list[Proposal]:
         """Prepend rules until no class has one that helps."""
         cases, spent = self.jury.cases, np.zeros(len(self.jury.cases), dtype=bool)
-        while (open_ := (wrong := ~self.jury.right(rules)) & ~spent).any():
-            label = cases.classes(open_)[0]
+        while ((wrong := ~self.jury.right(rules)) & ~spent).any():
+            label = cases.classes(wrong & ~spent)[0]
             lists = parallel(
                 delayed(self._prepend)(label, group, trusted, rules)
                 for group in self._groups(label, wrong)
                 if (group & trusted).any()
             )
-            merits = [self._merit(rules, longer) for longer in lists]
+            merits = [self.jury.merit(rules, longer, LIST_DOUBT) for longer in lists]
             if max(merits, default=0) > 0:
-                rules = self.jury.tune(lists[np.argmax(merits)], range(len(rules) + 1))
+                longer = lists[np.argmax(merits)]
+                retuned = self.jury.tune(longer, len(longer))
+                rules = retuned if self.jury.merit(longer, retuned, 0) > 0 else longer
             else:
                 spent |= cases.labels == label
         return rules
@@ -100,18 +95,14 @@ class Search:
         for position in reversed(range(len(rules) - 1)):
             others = rules[:position] + rules[position + 1 :]
             has_another = any(other.label == rules[position].label for other in others)
-            if has_another and self._merit(others, rules) <= 0:
+            if has_another and self.jury.merit(others, rules, LIST_DOUBT) <= 0:
                 rules = others
         return rules
-
-    def _merit(self, before: list[Proposal], after: list[Proposal]) -> float:
-        mended, changed = self.jury.evidence(before, after)
-        return mended - CONFIDENCE * changed**0.5
 
     def _prepend(
         self, label: int, group: BoolArray, trusted: BoolArray, rules: list[Proposal]
     ) -> list[Proposal]:
-        return self.jury.tune([self._propose(label, group, trusted), *rules], [0])
+        return self.jury.tune([self._propose(label, group, trusted), *rules], 1)
 
     def _propose(self, label: int, group: BoolArray, trusted: BoolArray) -> Proposal:
         members, allowed = group & trusted, _value_sets(self.examples, group)
@@ -140,21 +131,21 @@ class Search:
         """Yield what a new rule might take: the class's errors, or its rows where those gather."""
         cases, own = self.jury.cases, self.examples.labels == label
         missed = wrong & (cases.labels == label)
-        if cases.weights[missed].sum() <= CONFIDENCE**2:
-            return
+        if cases.weights[missed].sum() <= LIST_DOUBT**2:
+            return  # too few to beat luck, even if all were mended
         yield np.isin(np.arange(len(own)), self.jury.rows[missed])
         at_stake = missed | (~wrong & (cases.labels != label))
         # A category stands as its share of errors, so that one cut can part any two sets of them.
         shares = cases.tally(missed) / np.maximum(cases.tally(at_stake), 1)
-        features = np.hstack([self.examples.points.clip(-1e30, 1e30), shares[self.examples.values]])
+        numbers = self.examples.points.clip(-1e30, 1e30)  # trees work in float32
+        features = np.hstack([numbers, shares[self.examples.values]])
+        # An error counts for more than a row put at risk, since the rule is tighter than its leaf.
+        worth = cases.weights * np.where(missed, 3, -1) * at_stake
         for n_leaves in LEAVES:
             tree = DecisionTreeClassifier(max_leaf_nodes=n_leaves, random_state=self.seed)
             tree.fit(features[self.jury.rows], missed, cases.weights * at_stake)
             leaves = tree.apply(features)
-            gains = np.bincount(
-                leaves[self.jury.rows], cases.weights * (2 * missed - 0.5 * at_stake)
-            )
-            yield own & (leaves == gains.argmax())
+            yield own & (leaves == np.bincount(leaves[self.jury.rows], worth).argmax())
 
 
 def _majorities(examples: Examples) -> Sample:

@@ -5,22 +5,25 @@ errors on its training rows however bad it is. Each row is therefore measured ag
 were enclosed without its fold.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Self
 
 import attrs
 import numpy as np
+from scipy.special import expit
 
-from convexcover.engine.decision_list import Examples, count_strays, outside
+from convexcover.engine.decision_list import Examples, count_strays, handicaps, outside
 from convexcover.protocol import BoolArray, FloatArray, IndexArray, Representation
 
 FOLDS = 4
 #: The jury is about this many rows, with at least `FEWEST` of each class that has them.
 JURORS, FEWEST = 1500, 40
-Z = 1.0
-SOFT = 0.0
-T = 1.0
-ZK = 1.0
+#: How many standard deviations of luck a gain must exceed: for a list, and for a single value.
+LIST_DOUBT, VALUE_DOUBT = 2.0, 0.8
+#: Blurs under which categories add up like votes, and under which only the nearest rule counts.
+BROAD, SHARP = 0.7, 0.01
+#: A step of the climb must gain this many cases.
+LEAST_GAIN = 0.01
 
 
 class Proposal(NamedTuple):
@@ -75,52 +78,72 @@ class Jury:
 
     def right(self, rules: Sequence[Proposal]) -> BoolArray:
         """Say which cases the list gets right."""
-        winners = np.argmin([rule.squared_distances for rule in rules], axis=0)
+        distances = np.sqrt([rule.squared_distances for rule in rules])
+        winners = (distances.T * handicaps(len(rules))).argmin(axis=1)
         return np.array([rule.label for rule in rules])[winners] == self.cases.labels
 
-    def evidence(
-        self, before: Sequence[Proposal], after: Sequence[Proposal]
-    ) -> tuple[float, float]:
-        """Return how many more cases `after` gets right, and how many it changes either way."""
+    def merit(self, before: Sequence[Proposal], after: Sequence[Proposal], doubt: float) -> float:
+        """Count the cases that `after` gains, less `doubt` standard deviations of luck."""
         change = self.cases.weights * (1.0 * self.right(after) - self.right(before))
-        return float(change.sum()), float(np.abs(change).sum())
+        return float(change.sum() - doubt * np.sqrt(np.abs(change).sum()))
 
-    def tune(self, rules: Sequence[Proposal], free: Iterable[int]) -> list[Proposal]:
-        """Add or drop one value of a `free` rule at a time, while that mends more than luck."""
-        rules, free, cases = list(rules), list(free), self.cases
-        if len(rules) == 1 or len(cases.columns) == 0:
+    def tune(self, rules: list[Proposal], n_free: int) -> list[Proposal]:
+        """Adjust the value sets of the first `n_free` rules.
+
+        Broad sets carry over better to new rows, but they can drown out telling numeric columns.
+        """
+        if len(rules) == 1 or len(self.cases.columns) == 0:
             return rules
+        broad, sharp = (self._climb(rules, n_free, blur) for blur in (BROAD, SHARP))
+        sharp = sharp if self.merit(rules, sharp, 0) >= 0 else rules
+        is_better = self.right(sharp).all() or self.merit(broad, sharp, LIST_DOUBT) > 0
+        return sharp if is_better else broad
+
+    def _climb(self, rules: list[Proposal], n_free: int, blur: float) -> list[Proposal]:
+        """Add or drop the best value, one at a time, while that gains more than luck would.
+
+        Rules share each case by a softmax of their squared distances over `blur`. Every step
+        raises the share that goes to the right class, so the climb ends.
+        """
+        rules, cases = list(rules), self.cases
+        is_own = np.array([rule.label == cases.labels for rule in rules])
         # A column of many values has many chances to look good.
-        seen = cases.tally(cases.weights) > 0
-        doubt = Z * np.sqrt(1 + ZK * np.log(np.bincount(cases.columns, seen)))[cases.columns]
-        for _ in range(400):
-            merits = np.array([self._merits(rules, position, doubt) for position in free])
-            if merits.max() <= 1e-9:
+        n_seen = np.bincount(cases.columns, cases.tally(cases.weights) > 0)
+        doubt = VALUE_DOUBT * np.sqrt(1 + np.log(n_seen))[cases.columns]
+        while True:
+            logits = -np.array([rule.squared_distances for rule in rules]) / blur
+            merits = np.array(
+                [
+                    np.where(rule.allowed, *self._toggles(logits, is_own, position, blur, doubt))
+                    for position, rule in enumerate(rules[:n_free])
+                ]
+            )
+            merits[
+                np.array([_last_values(rule.allowed, cases.columns) for rule in rules[:n_free]])
+            ] = 0
+            if merits.max() < LEAST_GAIN:
                 return rules
-            best, value = np.unravel_index(merits.argmax(), merits.shape)
-            rule = rules[free[best]]
-            allowed = rule.allowed ^ (np.arange(len(cases.columns)) == value)
+            position, value = divmod(int(merits.argmax()), len(doubt))
+            allowed = rules[position].allowed ^ (np.arange(len(doubt)) == value)
             strays = count_strays(allowed, cases.values)
-            rules[free[best]] = rule._replace(allowed=allowed, strays=strays)
-        return rules
+            rules[position] = rules[position]._replace(allowed=allowed, strays=strays)
 
-    def _merits(self, rules: Sequence[Proposal], position: int, doubt: FloatArray) -> FloatArray:
-        """Return, for each value, the cases mended by toggling it in one rule, less luck's share."""
-        rule, cases = rules[position], self.cases
-        distances = np.array([each.squared_distances for each in rules])
-        distances[position] = np.inf
-        rivals, to_beat = distances.argmin(axis=0), distances.min(axis=0)
-        rival_labels = np.array([each.label for each in rules])[rivals]
-        stakes = 1.0 * (cases.labels == rule.label) - (cases.labels == rival_labels)
-
-        def wins(more_strays: int) -> FloatArray:
-            own = rule.gaps**2 + (rule.strays + more_strays)
-            hard = 1.0 * np.where(position < rivals, own <= to_beat, own < to_beat)
-            return (1 - SOFT) * hard + SOFT * (0.5 + 0.5 * np.tanh((to_beat - own) / T))
-
-        def merits(more_strays: int) -> FloatArray:
-            change = stakes * (wins(more_strays) - wins(0))
+    def _toggles(
+        self, logits: FloatArray, is_own: BoolArray, position: int, blur: float, doubt: FloatArray
+    ) -> Iterator[FloatArray]:
+        """Yield the merit of dropping each value from one rule, and then that of adding it."""
+        cases, rivals = self.cases, np.arange(len(logits)) != position
+        top = logits[rivals].max(axis=0)
+        shares = np.exp(logits[rivals] - top)
+        total = shares.sum(axis=0)
+        stakes = is_own[position] - (shares * is_own[rivals]).sum(axis=0) / total
+        lead = logits[position] - top - np.log(total)
+        for step in (-1 / blur, 1 / blur):
+            change = stakes * (expit(lead + step) - expit(lead))
             luck = np.sqrt(cases.tally(cases.weights * change**2))
-            return cases.tally(cases.weights * change) - doubt * luck
+            yield cases.tally(cases.weights * change) - doubt * luck
 
-        return np.where(rule.allowed, merits(+1), merits(-1))
+
+def _last_values(allowed: BoolArray, columns: IndexArray) -> BoolArray:
+    """Mark the values that are alone in their set, without which the rule would cover nothing."""
+    return allowed & (np.bincount(columns, allowed) == 1)[columns]
