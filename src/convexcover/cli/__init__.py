@@ -5,7 +5,7 @@ import warnings
 
 import typer
 
-from convexcover.cli import shapes
+from convexcover.cli import compare, shapes
 from convexcover.cli.terminal import say
 
 app = typer.Typer(
@@ -16,6 +16,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command("list")(shapes.list_shapes)
+app.command("compare")(compare.compare)
 app.command("verify")(shapes.verify)
 app.command("new-plugin")(shapes.new_plugin)
 

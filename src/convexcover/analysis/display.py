@@ -1,0 +1,201 @@
+"""A comparison in words and figures, for a terminal and for a notebook."""
+
+import io
+import textwrap
+from typing import Any, NamedTuple
+
+import jinja2
+import numpy as np
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from convexcover.analysis.statistics import ALPHA
+from convexcover.analysis.study import SHARES, Study
+from convexcover.estimators.insight.wording import counted, printable
+
+WIDTH = 80
+UNKNOWN = "-"
+LONGEST_NAME, LONGEST_ERROR = 24, 400
+
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("convexcover.analysis"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+class Row(NamedTuple):
+    """An entry's cells, by heading."""
+
+    label: str
+    kind: str
+    is_best: bool
+    scores: list[str]
+    costs: list[str]
+
+
+class Outline(NamedTuple):
+    """All that is said of a comparison, as plain text."""
+
+    design: str
+    score_headings: list[str]
+    cost_headings: list[str]
+    rows: list[Row]
+    findings: list[str]
+    failures: list[str]
+    notes: list[str]
+
+
+def outline(study: Study) -> Outline:
+    """Choose what to say."""
+    # The ranking score comes first. Any beyond the second are in the table alone.
+    metrics = list(dict.fromkeys([study.metric, *study.metrics]))[:2]
+    rows = [_row(study, label, metrics) for label in study.trials]
+    return Outline(
+        design=(
+            f"Scores on held-out rows: {counted(len(study.labels), 'row')} in {study.design}, "
+            "the same for every entry."
+        ),
+        score_headings=[
+            *(text for name in metrics for text in (heading(name), "95% interval")),
+            "vs best",
+        ],
+        cost_headings=["regions", "numbers", "fit", "predict", "lowest recall"],
+        rows=rows,
+        findings=_findings(study),
+        failures=[
+            printable(f"{label} failed. {clipped(error, LONGEST_ERROR)}")
+            for label, error in study.errors.items()
+        ],
+        notes=_notes(study) if rows else [],
+    )
+
+
+def as_text(study: Study) -> str:
+    said = outline(study)
+    blocks = [_wrapped([said.design])]
+    if said.rows:
+        blocks.append(_grid(said.score_headings, said.rows, "scores"))
+        blocks.append(_grid(said.cost_headings, said.rows, "costs"))
+    blocks += [_wrapped(texts) for texts in (said.failures, said.findings, said.notes) if texts]
+    return "\n\n".join(blocks)
+
+
+def as_html(study: Study) -> str:
+    return TEMPLATES.get_template("summary.html").render(said=outline(study))
+
+
+def heading(metric: str) -> str:
+    return "balanced" if metric == "balanced_accuracy" else printable(metric)
+
+
+def spoken(metric: str) -> str:
+    return printable(metric.replace("_", " ") if metric in SHARES else metric)
+
+
+def score(value: float, metric: str = "accuracy") -> str:
+    return UNKNOWN if np.isnan(value) else f"{value:.1%}" if metric in SHARES else f"{value:#.3g}"
+
+
+def chance(p_value: float) -> str:
+    if np.isnan(p_value):
+        return UNKNOWN
+    return "<0.001" if p_value < 0.001 else f"{p_value:.{3 if p_value < 0.1 else 2}f}"
+
+
+def clipped(name: object, longest: int = LONGEST_NAME) -> str:
+    text = printable(str(name))
+    return text if len(text) <= longest else text[: longest - 3] + "..."
+
+
+def _row(study: Study, label: str, metrics: list[str]) -> Row:
+    row = study.table.loc[label]
+    scores = [text for name in metrics for text in (score(row[name], name), _interval(row, name))]
+    verdict = "worse" if row["significantly_worse"] else "unclear"
+    recalls = row[[f"recall_{name}" for name in study.classes]].to_numpy(float)
+    weakest = np.nanargmin(recalls)
+    whose = clipped(study.classes[weakest], 14) if recalls[weakest] < 1 else ""
+    costs = [
+        _size(row["regions"]),
+        _size(row["stored_numbers"]),
+        _seconds(row["fit_seconds"]),
+        _seconds(row["predict_seconds"]),
+        f"{recalls[weakest]:4.0%} {whose}",
+    ]
+    scores.append("best" if row["is_best"] else UNKNOWN if np.isnan(row["p_value"]) else verdict)
+    return Row(printable(label), row["kind"], row["is_best"], scores, costs)
+
+
+def _interval(row: Any, metric: str) -> str:
+    low, high = row[f"{metric}_low"], row[f"{metric}_high"]
+    if metric in SHARES:
+        return f"{100 * low:.1f} - {100 * high:.1f}".replace("100.0", "100")
+    return UNKNOWN if np.isnan(low) else f"{low:.3g} to {high:.3g}"
+
+
+def _size(value: float) -> str:
+    return UNKNOWN if np.isnan(value) else f"{value:,.0f}" if value >= 10 else f"{value:.2g}"
+
+
+def _seconds(value: float) -> str:
+    if value >= 1:
+        return f"{value:,.1f} s"
+    return f"{1000 * value:.{int(value < 0.01)}f} ms"
+
+
+def _findings(study: Study) -> list[str]:
+    if (best := study.best) is None or len(study.trials) < 2:
+        return []
+
+    def named(label: str) -> str:
+        means = study.means.loc[label]
+        facts = [score(means[study.metric], study.metric)]
+        for column, noun in (("regions", "region"), ("stored_numbers", "number")):
+            if not np.isnan(means[column]):
+                facts.append(f"{_size(means[column])} {noun}{'s' * int(means[column] != 1)}")
+        return f"{printable(label)} ({', '.join(facts)})"
+
+    findings = [f"Highest {spoken(study.metric)}: {named(best)}."]
+    simplest, shape = study.simplest(), study.simplest("shape")
+    if simplest is not None:
+        findings.append(f"Simplest within error of it: {named(simplest)}.")
+    n_shapes = sum(study.entries[label].kind == "shape" for label in study.trials)
+    if n_shapes > 1 and shape is not None and shape != simplest:
+        findings.append(f"Simplest within error of the best shape: {named(shape)}.")
+    return findings
+
+
+def _notes(study: Study) -> list[str]:
+    notes = [
+        f"worse: beaten by more than chance (corrected resampled t-test, p < {ALPHA}).",
+        "unclear: these folds cannot tell it from the best.",
+        "balanced: the mean of the recalls, each the share of a class that was found.",
+        "regions, numbers: the size of a model. Sizes and times are means for one fold.",
+    ]
+    counts = np.bincount(study.labels)
+    if rare := [clipped(name) for name in study.classes[counts < min(len(study.folds), 5)]]:
+        listed = ", ".join(rare[:5]) + (f" and {len(rare) - 5:,} more" if len(rare) > 5 else "")
+        notes.append(f"Too few rows for every fold, so their recall is rough: {listed}.")
+    return notes
+
+
+def _wrapped(texts: list[str]) -> str:
+    return "\n".join(textwrap.fill(text, WIDTH, subsequent_indent="  ") for text in texts)
+
+
+def _grid(headings: list[str], rows: list[Row], part: str) -> str:
+    table = Table(box=None, pad_edge=False)
+    table.add_column(rows[0].kind, overflow="fold")
+    for text in headings:
+        side: Any = "left" if text in ("vs best", "lowest recall") else "right"
+        table.add_column(Text(clipped(text, 14)), justify=side, no_wrap=True)
+    for above, row in zip([rows[0], *rows], rows, strict=False):
+        if row.kind != above.kind:
+            table.add_row(row.kind)
+        table.add_row(Text(f"  {row.label}"), *map(Text, getattr(row, part)))
+    text = io.StringIO()
+    Console(file=text, width=WIDTH, color_system=None, force_jupyter=False).print(table)
+    return "\n".join(line.rstrip() for line in text.getvalue().splitlines())

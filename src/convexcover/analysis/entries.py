@@ -1,0 +1,102 @@
+"""From what a user names to the unfitted estimators that are compared."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, NamedTuple
+
+import attrs
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+
+from convexcover.analysis.baselines import BASELINES, Setting
+from convexcover.estimators.base import RegionClassifier
+from convexcover.registry import get_representation, options_of, representations
+
+#: One item, several, or several by label.
+Named = Any
+
+
+class Entry(NamedTuple):
+    """One row of a comparison."""
+
+    label: str
+    kind: Literal["shape", "baseline"]
+    estimator: Any
+
+
+@attrs.frozen
+class Lineup:
+    """Makes entries. Names become objects here, since a worker has a registry of its own."""
+
+    setting: Setting
+    #: The classifier that each shape is put into.
+    template: RegionClassifier
+    #: Whether X holds only numbers, and no gaps.
+    is_plain: bool
+
+    def entries(self, shapes: Named, baselines: Named) -> list[Entry]:
+        """Return the shapes, by default all that are installed, and then the baselines."""
+        shapes = sorted(representations()) if shapes is None else shapes
+        entries = [self._shape(label, item) for label, item in _labelled(shapes)]
+        entries += [self._baseline(label, item) for label, item in _labelled(baselines)]
+        if not entries:
+            raise ValueError("There is nothing to compare: name a representation or a baseline.")
+        return _told_apart(entries)
+
+    def _shape(self, label: str | None, item: Any) -> Entry:
+        if hasattr(item, "fit"):
+            return self._own(label, item)
+        shape = get_representation(item)
+        model = clone(self.template).set_params(representation=shape)
+        return Entry(label or _shape_label(shape), "shape", model)
+
+    def _baseline(self, label: str | None, item: Any) -> Entry:
+        if hasattr(item, "fit"):
+            return self._own(label, item)._replace(kind="baseline")
+        if not isinstance(item, str) or item not in BASELINES:
+            raise ValueError(
+                f"Unknown baseline {item!r}. The known ones are: {', '.join(BASELINES)}."
+            )
+        return Entry(label or item, "baseline", BASELINES[item](self.setting))
+
+    def _own(self, label: str | None, estimator: Any) -> Entry:
+        """Take a user's estimator, and settle only what it leaves open."""
+        model = clone(estimator)
+        params = model.get_params()
+        unseeded = [k for k, v in params.items() if k.endswith("random_state") and v is None]
+        model.set_params(**dict.fromkeys(unseeded, self.setting.seed))
+        parts = [model, *params.values()]
+        shaped = [part for part in parts if isinstance(part, RegionClassifier)]
+        for part in shaped:
+            part.representation = get_representation(part.representation)
+        if isinstance(model, RegionClassifier) and model.categorical is None:
+            model.categorical = self.setting.categorical
+        label = label or type(model[-1] if isinstance(model, Pipeline) else model).__name__
+        if not (self.is_plain or shaped or any(isinstance(part, Pipeline) for part in parts)):
+            model = self.setting.prepared(model)
+        return Entry(label, "shape" if shaped else "baseline", model)
+
+
+def _labelled(items: Named) -> list[tuple[str | None, Any]]:
+    if isinstance(items, Mapping):
+        return [(str(label), item) for label, item in items.items()]
+    is_one = isinstance(items, str) or hasattr(items, "fit") or not isinstance(items, Iterable)
+    return [] if items is None else [(None, item) for item in ([items] if is_one else items)]
+
+
+def _shape_label(shape: Any) -> str:
+    """Name a shape, with the options in which it differs from the installed one."""
+    usual = options_of(representations().get(shape.name, shape))
+    options = options_of(shape).items()
+    changed = ", ".join(f"{k}={v!r}" for k, v in options if repr(v) != repr(usual.get(k)))
+    return f"{shape.name}({changed})" if changed else shape.name
+
+
+def _told_apart(entries: list[Entry]) -> list[Entry]:
+    taken: dict[str, Entry] = {}
+    for entry in entries:
+        label, count = entry.label, 1
+        while label in taken:
+            count += 1
+            label = f"{entry.label} ({count})"
+        taken[label] = entry._replace(label=label)
+    return list(taken.values())

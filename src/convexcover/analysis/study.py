@@ -1,0 +1,188 @@
+"""All that a comparison measured, and what follows from it."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import attrs
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.base import clone
+
+from convexcover.analysis import statistics
+from convexcover.analysis.entries import Entry
+from convexcover.analysis.folds import Fold
+from convexcover.analysis.trials import Outcome, Trial
+from convexcover.protocol import IndexArray
+
+#: The scores that every comparison has. Both are shares of rows.
+SHARES = ("accuracy", "balanced_accuracy")
+COSTS = ("regions", "stored_numbers", "fit_seconds", "predict_seconds")
+
+
+@attrs.frozen(eq=False, slots=False, kw_only=True)
+class Study:
+    """The data, the entries, and each entry's outcome on each fold.
+
+    `labels` are positions in `classes`. The first of `scoring` ranks the entries.
+    """
+
+    X: Any
+    classes: NDArray[Any]
+    labels: IndexArray
+    folds: list[Fold]
+    entries: Mapping[str, Entry]
+    outcomes: Mapping[str, list[Outcome]]
+    scoring: tuple[str, ...]
+    #: How the folds were drawn and how the shapes were fitted, in words.
+    design: str
+    method: str
+
+    @property
+    def metric(self) -> str:
+        return self.scoring[0]
+
+    @property
+    def metrics(self) -> list[str]:
+        return list(dict.fromkeys([*SHARES, *self.scoring]))
+
+    @cached_property
+    def errors(self) -> dict[str, str]:
+        """The first failure of each entry that has one. Scores on the other folds would flatter."""
+        failures = {k: [o for o in v if isinstance(o, str)] for k, v in self.outcomes.items()}
+        return {label: messages[0] for label, messages in failures.items() if messages}
+
+    @cached_property
+    def trials(self) -> dict[str, list[Trial]]:
+        """The trials of the entries that never failed."""
+        return {
+            label: [outcome for outcome in outcomes if isinstance(outcome, Trial)]
+            for label, outcomes in self.outcomes.items()
+            if label not in self.errors
+        }
+
+    @cached_property
+    def fold_scores(self) -> pd.DataFrame:
+        """Every figure, by entry and fold."""
+        rows = [row for label in self.trials for row in self._fold_rows(label)]
+        index = pd.MultiIndex.from_product(
+            [list(self.trials), range(len(self.folds))], names=["entry", "fold"]
+        )
+        return pd.DataFrame(rows, index, [*self.metrics, *COSTS], dtype=float)
+
+    @cached_property
+    def means(self) -> pd.DataFrame:
+        return self.fold_scores.groupby("entry", sort=False).mean()
+
+    @cached_property
+    def p_values(self) -> pd.DataFrame:
+        """The p of the difference between each two entries."""
+        scores = {label: self.fold_scores.loc[label, self.metric] for label in self.trials}
+        rows = [
+            [
+                statistics.p_value((a - b).dropna().to_numpy(), self._test_ratio)
+                for b in scores.values()
+            ]
+            for a in scores.values()
+        ]
+        return pd.DataFrame(rows, pd.Index(list(scores), name="entry"), list(scores))
+
+    @cached_property
+    def best(self) -> str | None:
+        """The entry with the highest mean score, and the simplest of those that tie."""
+        scores = self.means[self.metric]
+        return self._smallest(scores.index[np.isclose(scores, scores.max(), 1e-12, 0)])
+
+    def simplest(self, kind: str | None = None) -> str | None:
+        """Find the smallest entry that is as good as the best, of all entries or of one kind.
+
+        It is within one standard error of that best, and not significantly worse.
+        """
+        pool = [label for label in self.trials if kind in (None, self.entries[label].kind)]
+        scores = self.means.loc[pool, self.metric].dropna()
+        if scores.empty:
+            return None
+        top = self.best if self.best in pool else scores.idxmax()
+        error = statistics.standard_error(self._scores(top, self.metric), self._test_ratio)
+        is_near = scores >= scores[top] - np.nan_to_num(error) - 1e-12
+        is_worse = self.p_values.loc[scores.index, top] < statistics.ALPHA
+        return self._smallest(scores.index[is_near & ~is_worse])
+
+    def confusion(self, label: str) -> IndexArray:
+        """Count the test rows of all folds by true class (rows) and predicted class (columns)."""
+        counts = np.zeros((len(self.classes),) * 2, dtype=np.intp)
+        for fold, trial in zip(self.folds, self.trials[label], strict=True):
+            np.add.at(counts, (self.labels[fold.test], trial.predicted), 1)
+        return counts
+
+    def refit(self, label: str) -> Any:
+        """Fit an entry on all the rows."""
+        return clone(self.entries[label].estimator).fit(self.X, self.classes[self.labels])
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """One row an entry."""
+        scores = [name + end for name in self.metrics for end in ("", "_low", "_high")]
+        recalls = [f"recall_{name}" for name in self.classes]
+        rows = {label: self._row(label) for label in self.trials}
+        table = pd.DataFrame(
+            list(rows.values()), list(rows), [*scores, *COSTS, "p_value", *recalls], dtype=float
+        ).reindex(pd.Index(list(self.entries), name="entry"))
+        table.insert(0, "kind", [entry.kind for entry in self.entries.values()])
+        verdicts = {
+            "significantly_worse": table["p_value"] < statistics.ALPHA,
+            "is_best": table.index == self.best,
+            "is_simplest": table.index == self.simplest(),
+        }
+        for offset, (name, column) in enumerate(verdicts.items(), 1):
+            table.insert(table.columns.get_loc("p_value") + offset, name, column)
+        return table.assign(error=pd.Series(self.errors, dtype=object))
+
+    def _row(self, label: str) -> list[float]:
+        means, row = self.means.loc[label], []
+        for name in self.metrics:
+            scores = self._scores(label, name)
+            if name in SHARES:
+                ends = statistics.share_interval(scores, self._test_ratio, self._evidence[name])
+            else:
+                ends = statistics.interval(scores, self._test_ratio)
+            row += [means[name], *ends]
+        p_value = np.nan if self.best is None else self.p_values.loc[label, self.best]
+        confusion = self.confusion(label)
+        totals = confusion.sum(axis=1)
+        recalls = confusion.diagonal() / np.where(totals > 0, totals, np.nan)
+        return [*row, *means[list(COSTS)], p_value, *recalls]
+
+    def _fold_rows(self, label: str) -> list[dict[str, float]]:
+        trials, n_classes = self.trials[label], len(self.classes)
+        truths = [self.labels[fold.test] for fold in self.folds]
+        right = [truth[truth == t.predicted] for truth, t in zip(truths, trials, strict=True)]
+        hits = np.array([np.bincount(each, minlength=n_classes) for each in right])
+        totals = np.array([np.bincount(each, minlength=n_classes) for each in truths])
+        shares = hits.sum(axis=1) / totals.sum(axis=1), statistics.balanced_accuracies(hits, totals)
+        return [
+            dict(zip(SHARES, values, strict=True)) | trial.figures
+            for trial, *values in zip(trials, *shares, strict=True)
+        ]
+
+    def _scores(self, label: str | None, name: str) -> NDArray[Any]:
+        return self.fold_scores.loc[label, name].dropna().to_numpy()
+
+    def _smallest(self, labels: pd.Index) -> str | None:
+        # Of equal or unknown sizes, the higher score wins.
+        ranked = self.means.loc[labels].sort_values(
+            ["stored_numbers", self.metric], ascending=[True, False]
+        )
+        return next(iter(ranked.index), None)
+
+    @cached_property
+    def _test_ratio(self) -> float:
+        return sum(len(f.test) for f in self.folds) / sum(len(f.train) for f in self.folds)
+
+    @cached_property
+    def _evidence(self) -> dict[str, float]:
+        """How many independent rows each share is worth. Testing a row again adds none."""
+        tested = np.unique(np.concatenate([fold.test for fold in self.folds]))
+        counts = np.unique(self.labels[tested], return_counts=True)[1]
+        return {"accuracy": len(tested), "balanced_accuracy": len(counts) ** 2 / (1 / counts).sum()}

@@ -1,0 +1,114 @@
+"""Fitting every entry on every fold, and timing only its own work."""
+
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed, parallel_config
+from numba.core import event
+from sklearn.base import clone
+from sklearn.dummy import DummyClassifier
+from threadpoolctl import threadpool_limits
+
+from convexcover.analysis.baselines import size_of
+from convexcover.analysis.entries import Entry
+from convexcover.analysis.folds import Fold
+from convexcover.protocol import IndexArray
+
+Scorers = Mapping[str, Callable[..., float]]
+
+#: A step that imported something is timed again, unless it took so many seconds that the import
+#: hardly counts.
+LONG_STEP = 5.0
+
+
+class Trial(NamedTuple):
+    """One entry on one fold: the class index predicted for each test row, and figures by name."""
+
+    predicted: IndexArray
+    figures: dict[str, float]
+
+
+#: A trial, or the message of its failure.
+Outcome = Trial | str
+
+
+def run_trials(
+    entries: Sequence[Entry], X: Any, y: Any, folds: list[Fold], scorers: Scorers, n_jobs: Any
+) -> Iterator[tuple[tuple[str, int], Outcome]]:
+    """Yield each entry's label and fold number with its outcome, as they finish."""
+    # X and y are arguments of their own, so that Dask knows them again and sends them once.
+    tasks = (
+        delayed(_attempt)((entry.label, number), entry.estimator, X, y, *fold, scorers)
+        for entry in entries
+        for number, fold in enumerate(folds)
+    )
+    # Also set here, because threads that each set and restore the limit would leave it changed.
+    with threadpool_limits(1):
+        yield from Parallel(n_jobs, batch_size=1, return_as="generator_unordered")(tasks)
+
+
+def failure(error: Exception) -> str:
+    """Say on one line what went wrong."""
+    return " ".join(f"{type(error).__name__}: {error}".split())
+
+
+def _attempt(key: tuple[str, int], *arguments: Any) -> tuple[tuple[str, int], Outcome]:
+    try:
+        # On one thread, times are comparable and sums round alike in every process.
+        with threadpool_limits(1), parallel_config(backend="sequential"):
+            return key, _trial(*arguments)
+    except Exception as error:
+        return key, failure(error)
+
+
+def _trial(
+    estimator: Any, X: Any, y: Any, train: IndexArray, test: IndexArray, scorers: Scorers
+) -> Trial:
+    rows = X.iloc if isinstance(X, pd.DataFrame) else X
+    X_train, X_test = rows[train], rows[test]
+    # With one class to learn from there is one answer, which many estimators refuse to give.
+    is_trivial = len(pd.unique(y[train])) == 1
+    estimator = DummyClassifier() if is_trivial else estimator
+    model, fit_seconds = _timed(lambda: clone(estimator).fit(X_train, y[train]))
+    labels, predict_seconds = _timed(lambda: model.predict(X_test))
+    predicted = pd.Index(np.sort(pd.unique(y))).get_indexer(np.ravel(labels))
+    if len(predicted) != len(test) or (predicted < 0).any():
+        raise ValueError("predict must return one of the classes for each row.")
+    regions, numbers = (np.nan, np.nan) if is_trivial else size_of(model)
+    figures = {name: float(scorer(model, X_test, y[test])) for name, scorer in scorers.items()}
+    figures |= {"regions": regions, "stored_numbers": numbers}
+    figures |= {"fit_seconds": fit_seconds, "predict_seconds": predict_seconds}
+    return Trial(predicted, figures)
+
+
+def _timed(step: Callable[[], Any]) -> tuple[Any, float]:
+    n_modules = len(sys.modules)
+    result, seconds = _timed_once(step)
+    if len(sys.modules) > n_modules and seconds < LONG_STEP:
+        seconds = _timed_once(step)[1]
+    return result, seconds
+
+
+def _timed_once(step: Callable[[], Any]) -> tuple[Any, float]:
+    with event.install_listener("numba:compiler_lock", _Compiling()) as compiling:
+        start = time.perf_counter()
+        result = step()
+        seconds = time.perf_counter() - start
+    return result, seconds - (compiling.duration if compiling.done else 0)
+
+
+class _Compiling(event.TimingListener):
+    """The time that this thread spends compiling kernels, loading them, or waiting to."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._thread = threading.get_ident()
+
+    def notify(self, event: Any) -> None:
+        if threading.get_ident() == self._thread:
+            super().notify(event)

@@ -1,0 +1,122 @@
+"""The command that compares shapes on a table."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Option
+
+from convexcover.cli import options
+from convexcover.cli.terminal import say, show
+
+if TYPE_CHECKING:
+    from convexcover.storage.tables.training import Table
+
+#: A floor, a simple model and a strong one, all of which stay quick on a large table.
+USUAL_BASELINES = ["majority", "logistic", "forest"]
+
+
+@options.reads_table
+def compare(
+    data: options.Data,
+    representation: Annotated[
+        list[str] | None,
+        Option("--representation", "-r", metavar="NAME", help="May repeat. By default, all."),
+    ] = None,
+    baseline: Annotated[
+        list[str] | None,
+        Option(
+            "--baseline",
+            "-b",
+            metavar="NAME",
+            help="majority, logistic, knn, svm, tree, forest, all or none. May repeat. "
+            f"By default: {', '.join(USUAL_BASELINES)}.",
+        ),
+    ] = None,
+    method: Annotated[str, Option(help="tuned, paper or list.")] = "tuned",
+    cv: Annotated[int, Option("--cv", "--folds", min=2, metavar="N", help="How many folds.")] = 5,
+    groups: Annotated[
+        str | None,
+        Option(metavar="COL", help="Keep rows with the same value here in one fold. No feature."),
+    ] = None,
+    scoring: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Rank by this scikit-learn scorer, such as f1_macro."),
+    ] = None,
+    report: Annotated[
+        Path | None, Option(metavar="FILE", help="Write an HTML page, with pictures.")
+    ] = None,
+    output: Annotated[
+        list[Path] | None,
+        Option("--output", "-o", metavar="FILE", help="Write the figures as .csv or .json."),
+    ] = None,
+    class_weight: options.ClassWeight = None,
+    max_regions: options.MaxRegions = None,
+    seed: options.Seed = options.SEED,
+    jobs: options.Jobs = 1,
+    *,
+    reading: dict[str, Any],
+) -> None:
+    """Cross-validate shapes and baselines on a table. The exit status is 1 if all fail."""
+    from convexcover.analysis import comparison
+    from convexcover.analysis.result import check_format
+    from convexcover.storage.tables import load_table
+    from convexcover.storage.writing import check_destination
+
+    outputs = output or []
+    for path in outputs:
+        check_format(path)
+    for path in filter(None, [*outputs, report]):
+        check_destination(path, [data])
+    if groups is not None:
+        reading["categorical"] = [*(reading["categorical"] or ()), groups]
+    table = load_table(data, **reading)
+    X, group_of_row = (table.X, None) if groups is None else _without_groups(table, groups)
+    about = table.summary
+    if group_of_row is not None:
+        about += f" Of those features, {group_of_row.name!r} only groups the rows."
+    say(about)
+
+    result = comparison.compare(
+        X,
+        table.y,
+        _names(representation) or None,
+        baselines=_baselines(_names(baseline)),
+        method=method,
+        cv=cv,
+        groups=group_of_row,
+        scoring=scoring,
+        class_weight=options.class_weights(class_weight, table.schema.classes),
+        max_regions=max_regions,
+        random_state=seed,
+        n_jobs=jobs,
+    )
+    show(f"\n{result}")
+    if result["error"].notna().all():
+        raise typer.Exit(1)
+    for path in outputs:
+        result.save(path)
+        say(f"Wrote {path}.")
+    if report is not None:
+        result.report(report, f"Comparison on {Path(data).name}", about)
+        say(f"Wrote {report}.")
+
+
+def _without_groups(table: "Table", key: str) -> tuple[Any, Any]:
+    from convexcover.storage.tables.grid import locate
+
+    columns = table.schema.columns
+    name = columns[locate(key, columns, "column", "--groups")]
+    if name not in table.X:
+        raise ValueError(f"Column {name!r} is the target or is dropped, so it gives no groups.")
+    return table.X.drop(columns=name), table.X[name]
+
+
+def _names(given: list[str] | None) -> list[str]:
+    return list(dict.fromkeys(name.strip() for text in given or () for name in text.split(",")))
+
+
+def _baselines(names: list[str]) -> list[str]:
+    from convexcover.analysis.baselines import BASELINES
+
+    return {"": USUAL_BASELINES, "all": list(BASELINES), "none": []}.get(",".join(names), names)
