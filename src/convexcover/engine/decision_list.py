@@ -17,6 +17,9 @@ from convexcover.protocol import (
     Representation,
 )
 
+#: A few roundings.
+HANDICAP = 2.0**-49
+
 
 @attrs.frozen(eq=False)
 class Examples:
@@ -86,11 +89,11 @@ def outside(region: Region, points: FloatArray, slack: float) -> FloatArray:
 
 
 def handicaps(n_rules: int) -> FloatArray:
-    """Return factors a few roundings above 1, by which equal distances favour the later rule.
+    """Return a factor for each rule's distances, by which the default wins a tie outside.
 
-    Later rules are the more general ones, and so the better guess for a row that none covers.
+    A row that no rule is nearer to, as when its categories are all new, goes to the largest class.
     """
-    return 1 + 2.0**-49 * np.arange(n_rules)[::-1]
+    return 1 + HANDICAP * (np.arange(n_rules) < n_rules - 1)
 
 
 def paper_rules(examples: Examples, shape: Representation, slack: float) -> list[Rule]:
@@ -147,7 +150,7 @@ class DecisionList:
         least = np.full(len(points), 0.0 if self.catch_all else np.inf)
         settled = np.zeros(len(points), dtype=bool)
         # Farther out than this, the handicaps outweigh the slack that the locator vouches for.
-        horizon = self.slack / np.ptp(handicaps(len(self.regions) + 1))
+        horizon = self.slack / HANDICAP
         for rule in np.unique(guesses[guesses >= 0]):
             rows = guesses == rule
             least[rows] = self._measure(rule, points[rows], values[rows])

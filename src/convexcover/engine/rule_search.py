@@ -39,10 +39,10 @@ def nearest_rules(
     votes = _majorities(examples)
     first_rows = np.unique(votes.point_of, return_index=True)[1][-len(votes) :]
     distinct = attrs.evolve(examples.take(first_rows), weights=votes.weights)
-    search = Search(distinct, Jury.draw(distinct, shape, slack, rng), int(rng.integers(2**31)))
+    jury = Jury.draw(distinct, shape, slack, rng)
+    search = Search(distinct, _tame(distinct), jury, int(rng.integers(2**31)))
     with Parallel(n_jobs, prefer="threads") as parallel:
-        rules, trusted = search.open(parallel)
-        rules = search.prune(search.extend(rules, trusted, parallel))
+        rules = search.prune(search.extend(search.open(parallel), parallel))
         members = votes.rows_of([np.flatnonzero(rule.members) for rule in rules])
         regions = parallel(delayed(shape.enclose)(examples.points[rows]) for rows in members)
     return [
@@ -56,30 +56,29 @@ class Search:
     """The steps that build one list, from examples that are all distinct."""
 
     examples: Examples
+    tame: BoolArray
     jury: Jury
     seed: int
 
-    def open(self, parallel: Parallel) -> tuple[list[Proposal], BoolArray]:
-        """Give each class a rule, edited in the way that does best. Return who may be a member."""
+    def open(self, parallel: Parallel) -> list[Proposal]:
+        """Give each class a rule, the smallest class first, edited in the way that does best."""
         labels = self.examples.labels
         classes = self.examples.classes(np.ones(len(labels), dtype=bool))[::-1]
         openings = []
         for trusted in self._edits():
             rules = parallel(delayed(self._propose)(c, labels == c, trusted) for c in classes)
-            openings.append((self.jury.tune(rules, len(rules)), trusted))
-        return max(openings, key=lambda each: self.jury.merit(openings[0][0], each[0], 0))
+            openings.append(self.jury.tune(rules, len(rules)))
+        return max(openings, key=lambda each: self.jury.merit(openings[0], each, 0))
 
-    def extend(
-        self, rules: list[Proposal], trusted: BoolArray, parallel: Parallel
-    ) -> list[Proposal]:
+    def extend(self, rules: list[Proposal], parallel: Parallel) -> list[Proposal]:
         """Prepend rules until no class has one that helps."""
         cases, spent = self.jury.cases, np.zeros(len(self.jury.cases), dtype=bool)
         while ((wrong := ~self.jury.right(rules)) & ~spent).any():
             label = cases.classes(wrong & ~spent)[0]
             lists = parallel(
-                delayed(self._prepend)(label, group, trusted, rules)
+                delayed(self._prepend)(label, group, rules)
                 for group in self._groups(label, wrong)
-                if (group & trusted).any()
+                if (group & self.tame).any()
             )
             merits = [self.jury.merit(rules, longer, LIST_DOUBT) for longer in lists]
             if max(merits, default=0) > 0:
@@ -99,10 +98,8 @@ class Search:
                 rules = others
         return rules
 
-    def _prepend(
-        self, label: int, group: BoolArray, trusted: BoolArray, rules: list[Proposal]
-    ) -> list[Proposal]:
-        return self.jury.tune([self._propose(label, group, trusted), *rules], 1)
+    def _prepend(self, label: int, group: BoolArray, rules: list[Proposal]) -> list[Proposal]:
+        return self.jury.tune([self._propose(label, group, self.tame), *rules], 1)
 
     def _propose(self, label: int, group: BoolArray, trusted: BoolArray) -> Proposal:
         members, allowed = group & trusted, _value_sets(self.examples, group)
@@ -114,8 +111,7 @@ class Search:
     def _edits(self) -> Iterator[BoolArray]:
         """Yield the choices of who may be a member: all but the wild, and then fewer."""
         examples, everyone = self.examples, np.arange(len(self.examples))
-        tame = _tame(examples)
-        yield tame
+        yield self.tame
         if not np.ptp(examples.points, axis=0).any():
             return
         sample = Sample(examples.points, examples.labels, examples.weights, everyone)
@@ -125,7 +121,7 @@ class Search:
             leads = np.empty(len(sample))
             for block in range(n_blocks):
                 leads[blocks == block] = neighbour_leads(sample.keep(blocks == block), voters)
-            yield edit(sample, np.where(tame, leads, -2.0), least).point_of >= 0
+            yield edit(sample, np.where(self.tame, leads, -2.0), least).point_of >= 0
 
     def _groups(self, label: int, wrong: BoolArray) -> Iterator[BoolArray]:
         """Yield what a new rule might take: the class's errors, or its rows where those gather."""

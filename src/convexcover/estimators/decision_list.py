@@ -25,7 +25,8 @@ class DecisionListClassifier(RegionClassifier):
 
     A row's squared distance to a rule is that to its region, plus 1 for each category outside its
     sets, and so 0 if the rule covers it. `region_distances` gives these distances, and `apply` is
-    the first rule at the least of them.
+    the first rule at the least of them. Outside all rules, the default is nearer by a rounding
+    where it would tie.
 
     Parameters
     ----------
