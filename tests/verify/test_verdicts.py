@@ -5,6 +5,7 @@ import pytest
 
 from convexcover.verify import LAWS, Violation, check_representation, parametrize_with_laws, replay
 from convexcover.verify.law import Topic
+from convexcover_box import BoxRegion
 from verify import specimens
 from verify.specimens import RIGHT, WRONG, MeanBall, PlainBox, PrincipalBox
 
@@ -42,6 +43,19 @@ def test_a_right_shape_raises_no_alarm(shape):
     report = check_representation(shape, examples=30)
     assert report.ok, report
     assert report.laws["convex"].examples >= 20
+
+
+@pytest.mark.parametrize("corner", [[59, 1, 91], [671, 644, 3], [10, 4856, 12304], [900, 2, 3]])
+def test_the_volume_of_a_thin_region_is_measured(corner):
+    class Doubled(PlainBox):
+        class region(BoxRegion):
+            volume = 2.0 * np.prod(corner)
+
+    Z = [[0, 0, 0], [0, 0, 0], corner]
+    replay("volume", "box", Z=Z)
+    if min(corner) > max(corner) / 100:
+        with pytest.raises(Violation, match="measures"):
+            replay("volume", Doubled(), Z=Z)
 
 
 def test_one_fault_is_one_failure():

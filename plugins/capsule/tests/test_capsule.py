@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from convexcover.verify import parametrize_with_laws
-from convexcover_capsule import Capsule
+from convexcover_capsule import Capsule, CapsuleRegion
 
 
 @parametrize_with_laws([Capsule()], examples=30)
@@ -28,3 +28,7 @@ def test_collinear_points_give_a_bare_segment():
 def test_round_points_give_a_ball():
     region = Capsule().enclose([[1, 0], [-1, 0], [0, 1], [0, -1]])
     assert region.diameter == pytest.approx(2)
+
+
+def test_a_volume_beyond_float64_is_infinite():
+    assert CapsuleRegion(np.zeros(40), np.zeros(40), 1e9).volume == np.inf

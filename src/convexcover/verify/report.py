@@ -143,7 +143,9 @@ def _call(function: str, arguments: dict[str, Any]) -> str:
 
 def _literal(value: Any) -> str:
     if isinstance(value, np.ndarray):
-        return f"np.array({value.tolist()})" if value.size else f"np.empty({value.shape})"
+        rows = str(value.tolist())
+        rows = rows.replace("], [", "],\n    [") if len(rows) > WIDTH else rows
+        return f"np.array({rows})" if value.size else f"np.empty({value.shape})"
     if isinstance(value, Exclusion):
         return _call("Exclusion", {k: v for k, v in attrs.asdict(value).items() if v})
     return "np.inf" if value == math.inf else repr(value)

@@ -161,11 +161,15 @@ class Survey:
 
         Return the stretch, (d, d), and the boundary as offsets from the centre, (n_rays, d).
         """
-        d = self.Z.shape[1]
-        _, spreads, axes = np.linalg.svd(self.inner - self.center, full_matrices=False)
-        stretch = 4 * spreads[:, None] * axes
-        rays = unit(self.rng.normal(size=(n_rays, d))) @ stretch
-        near, far = self.crossings(rays, self.tau)
+        boundary = held = self.inner - self.center
+        # Few rays reach the far ends of a thin region, so each round corrects the last one's view.
+        for count in (64, 64, 64, n_rays):
+            cloud = np.vstack([held, boundary])
+            _, spreads, axes = np.linalg.svd(cloud / math.sqrt(len(cloud)), full_matrices=False)
+            stretch = 16 * spreads[:, None] * axes
+            rays = unit(self.rng.normal(size=(count, len(stretch)))) @ stretch
+            near, far = self.crossings(rays, self.tau)
+            boundary = near[:, None] * rays
         if far.max() == 1 and spreads[-1] > self.drift:
             raise Undecided("the region reaches too far beyond its points")
-        return stretch, near[:, None] * rays
+        return stretch, boundary

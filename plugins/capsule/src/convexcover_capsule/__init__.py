@@ -43,7 +43,8 @@ class CapsuleRegion:
     @property
     def volume(self) -> float:
         d = len(self.start)
-        return _ball_volume(d, self.radius) + self._length * _ball_volume(d - 1, self.radius)
+        barrel = self._length * _ball_volume(d - 1, self.radius) if self._length else 0.0
+        return _ball_volume(d, self.radius) + barrel
 
     @property
     def diameter(self) -> float:
