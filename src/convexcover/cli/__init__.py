@@ -1,31 +1,99 @@
 """The `convexcover` command. Each command imports what it needs, so that `--help` is instant."""
 
+import functools
+import io
+import os
 import sys
+import textwrap
+import traceback
 import warnings
+from typing import Annotated, Any
 
 import typer
 
-from convexcover.cli import compare, shapes
-from convexcover.cli.terminal import say
+from convexcover import __version__
+from convexcover.cli import compare, models, shapes
+from convexcover.cli.options import Command
+from convexcover.cli.terminal import announcing_compilation, say
+
+#: Exit statuses. Typer gives 130 after Ctrl-C, and `verify` 1 for a broken law.
+FAILED, PIPE_CLOSED = 2, 141
 
 app = typer.Typer(
     help="Classify with convex sets: compare shapes on your data, fit a model, verify a plugin.",
-    no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command("list")(shapes.list_shapes)
-app.command("compare")(compare.compare)
-app.command("verify")(shapes.verify)
-app.command("new-plugin")(shapes.new_plugin)
+
+
+def _add(name: str, command: Command) -> None:
+    @app.command(name)
+    @functools.wraps(command)
+    def run(**arguments: Any) -> None:
+        try:
+            with announcing_compilation():
+                command(**arguments)
+        except BrokenPipeError:
+            # The reader has seen enough. Python would complain at exit of what is still unwritten.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise typer.Exit(PIPE_CLOSED) from None
+        except SystemError as error:
+            # This is how Ctrl-C comes out of a compiled kernel.
+            raise error.__cause__ or error from None
+
+
+_add("compare", compare.compare)
+_add("fit", models.fit)
+_add("predict", models.predict)
+_add("evaluate", models.evaluate)
+_add("describe", models.describe)
+_add("list", shapes.list_shapes)
+_add("verify", shapes.verify)
+_add("new-plugin", shapes.new_plugin)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"convexcover {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _common(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version and exit.", callback=_print_version)
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:
     """Run the command line. Bad input ends in a message and status 2, not in a traceback."""
     warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        app()
-    except (ValueError, OSError) as error:
-        say(f"Error: {error}")
-        sys.exit(2)
+        sys.exit(app(sys.argv[1:] or ["--help"], "convexcover", standalone_mode=False))
+    except Exception as error:
+        if os.environ.get("CONVEXCOVER_TRACEBACK"):
+            raise
+        say(f"Error: {_explained(error)}")
+        sys.exit(FAILED)
+
+
+def _explained(error: Exception) -> str:
+    """Put an error in one line, or in two if it is a fault in code, such as a plugin's."""
+    if hasattr(error, "format_message"):  # typer's own, whose classes vary with its version
+        return f"{error.format_message().rstrip('.')}. See --help."
+    if isinstance(error, OSError) and error.filename is not None:
+        return f"{error.strerror}: {str(error.filename)!r}."
+    message = textwrap.shorten(str(error), 2000)
+    if isinstance(error, ValueError | OSError):
+        return message
+    origin = traceback.extract_tb(error.__traceback__)[-1]
+    return (
+        f"{type(error).__name__}: {message}\nIt arose in {origin.filename}, line {origin.lineno}. "
+        "Set CONVEXCOVER_TRACEBACK=1 to see more."
+    )

@@ -1,6 +1,5 @@
 """Writing files: whole or not at all, and with users' text kept as text."""
 
-import errno
 import os
 import re
 import secrets
@@ -15,7 +14,7 @@ if TYPE_CHECKING:
 
 Destination = str | os.PathLike[str]
 
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|\t")
 #: A signed number, or signs alone: labels such as -1 and +, in which there is nothing to run.
 _INERT = re.compile(r"[+-]([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?%?|[+-]+")
 
@@ -63,7 +62,7 @@ def atomic_write(path: Destination) -> Iterator[BinaryIO]:
             os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
-        if error.errno in errno.errorcode and error.filename in (None, str(draft)):
+        if error.errno and error.filename in (None, str(draft)):
             raise OSError(error.errno, error.strerror, str(path)) from error
         raise
     finally:
@@ -93,5 +92,6 @@ def write_csv(frame: "pd.DataFrame", destination: Destination | TextIO) -> None:
 
 
 def _as_text(cell: Any) -> str:
-    text = str(cell)
+    # Before Python 3.13 a lone carriage return may go unquoted, and then starts a new row.
+    text = re.sub(r"\r\n?", "\n", str(cell))
     return f"'{text}" if _FORMULA.match(text) and not _INERT.fullmatch(text) else text

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from convexcover.storage.tables.options import Key
+from convexcover.storage.tables.options import Key, Keys
 
 Integers = NDArray[np.int64]
 BLANKS = " \t\r\n\0\x1a\u00a0\u2009\u200b\u202f\u3000\ufeff"
@@ -111,6 +111,16 @@ class Grid:
     def find(self, key: Key, flag: str) -> Column:
         """Return the column with this name, or else at this position from 1."""
         return self.columns[locate(key, [column.name for column in self.columns], "column", flag)]
+
+    def find_all(self, keys: Keys, flag: str) -> list[Column]:
+        """Find one column or several. Text that names none may list several, with commas."""
+        names, found = [column.name for column in self.columns], []
+        for key in [keys] if isinstance(keys, str | int) else () if keys is None else keys:
+            if isinstance(key, str) and match_name(key, names) is None:
+                found += [self.find(part.strip(), flag) for part in key.split(",")]
+            else:
+                found.append(self.find(key, flag))
+        return found
 
 
 def locate(key: Key, names: Sequence[str], noun: str, flag: str) -> int:

@@ -1,6 +1,6 @@
 """What a caller can say about a file, and how large the file may be."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from typing import TypedDict
 
@@ -13,6 +13,7 @@ MAX_SHEET_CELLS = 50_000_000
 Source = str | PathLike[str]
 #: A column's name, or its position from 1.
 Key = str | int
+Keys = Key | Iterable[Key] | None
 
 
 class FileOptions(TypedDict, total=False):

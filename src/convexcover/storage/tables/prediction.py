@@ -1,6 +1,5 @@
 """Reading rows for a fitted model, whose schema says what each column is."""
 
-from collections.abc import Iterable
 from typing import Unpack
 
 import attrs
@@ -20,7 +19,7 @@ from convexcover.storage.tables.grid import (
 from convexcover.storage.tables.header import Hints
 from convexcover.storage.tables.layout import read_columns
 from convexcover.storage.tables.numeric import read_numbers
-from convexcover.storage.tables.options import FileOptions, Key, Source
+from convexcover.storage.tables.options import FileOptions, Key, Keys, Source
 from convexcover.storage.tables.positions import goes_by_position, named_by_position
 from convexcover.storage.tables.schema import Schema
 
@@ -58,7 +57,7 @@ def read_rows(
     *,
     labelled: bool = False,
     target: Key | None = None,
-    keep: Key | Iterable[Key] | None = (),
+    keep: Keys = (),
     **options: Unpack[FileOptions],
 ) -> Rows:
     """Read the columns of `schema` from a file, in any order, and ignore all others.
@@ -96,8 +95,7 @@ def read_rows(
     )
     used = set(columns.values())
     labels = _find_target(grid, schema, target, used) if labelled else None
-    keys = [keep] if isinstance(keep, str | int) else keep or ()
-    kept = [grid.find(key, "--keep") for key in keys]
+    kept = grid.find_all(keep, "--keep")
     return Rows(
         X,
         None if labels is None else read_labels(labels, schema.classes),

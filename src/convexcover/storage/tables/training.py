@@ -1,6 +1,5 @@
 """Reading a labelled table, with nothing known about it beforehand."""
 
-from collections.abc import Iterable
 from typing import Any, Unpack
 
 import attrs
@@ -21,11 +20,10 @@ from convexcover.storage.tables.grid import (
 from convexcover.storage.tables.header import Hints
 from convexcover.storage.tables.layout import read_columns
 from convexcover.storage.tables.numeric import is_numeric, read_numbers
-from convexcover.storage.tables.options import FileOptions, Key, Source
+from convexcover.storage.tables.options import FileOptions, Key, Keys, Source
 from convexcover.storage.tables.schema import Schema
 from convexcover.storage.tables.screening import screen_name, screen_numbers, screen_text
 
-Keys = Key | Iterable[Key] | None
 _REPAIR = "Mend the cell, use --skip-rows, or give the column to --categorical or --drop."
 
 
@@ -111,9 +109,9 @@ def load_table(
 ) -> Table:
     """Read a file as `read_table` does, and return a `Table` that also says what was read."""
     grid = read_columns(source, options, Hints(names=[target] if isinstance(target, str) else []))
-    dropped = _find_all(grid, drop, "--drop")
-    as_categories = _find_all(grid, categorical, "--categorical")
-    wanted = as_categories | _find_all(grid, include, "--include")
+    dropped = set(grid.find_all(drop, "--drop"))
+    as_categories = set(grid.find_all(categorical, "--categorical"))
+    wanted = as_categories | set(grid.find_all(include, "--include"))
     columns = [column for column in grid.columns if not column.is_padding]
     labels = _find_target(grid, target, [c for c in columns if c not in dropped])
     y = read_labels(labels, literal=labels in as_categories)
@@ -138,12 +136,6 @@ def load_table(
     }
     left_out = {column: reason for column, reason in reasons.items() if reason}
     return _assemble(grid, features, y, left_out, [column.name for column in columns])
-
-
-def _find_all(grid: Grid, keys: Keys, flag: str) -> set[Column]:
-    if keys is None:
-        return set()
-    return {grid.find(key, flag) for key in ([keys] if isinstance(keys, str | int) else keys)}
 
 
 def _screen_early(column: Column, first: Column) -> str | None:

@@ -1,0 +1,188 @@
+"""Commands that fit a model, and that use a saved one."""
+
+import io
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+import convexcover as cc
+from convexcover.cli import options
+from convexcover.cli.terminal import say, show
+from convexcover.storage.writing import check_destination, write_csv
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from convexcover.estimators.base import RegionClassifier
+
+Model = Annotated[Path, Argument(metavar="MODEL", help="A file that fit or cc.save wrote.")]
+
+
+class Method(StrEnum):
+    TUNED = "tuned"
+    PAPER = "paper"
+    LIST = "list"
+
+
+@options.reads_table
+def fit(
+    data: options.Data,
+    output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The file to write.")],
+    shapes: Annotated[
+        list[str] | None,
+        Option(
+            "--representation",
+            "-r",
+            metavar="NAME",
+            help="The shape; hull by default. Repeat it to have the best one chosen.",
+        ),
+    ] = None,
+    method: Annotated[
+        Method,
+        Option(
+            help="tuned chooses its settings by cross-validation, paper is the subclass method as "
+            "published, and list is a decision list."
+        ),
+    ] = Method.TUNED,
+    cv: Annotated[
+        int | None,
+        Option("--cv", "--folds", min=2, metavar="N", help="The folds that choose the settings."),
+    ] = None,
+    scoring: Annotated[
+        str | None,
+        Option(metavar="NAME", help="What the settings are chosen for, such as balanced_accuracy."),
+    ] = None,
+    max_regions: options.MaxRegions = None,
+    class_weight: options.ClassWeight = None,
+    seed: options.Seed = options.SEED,
+    jobs: options.Jobs = 1,
+    progress: Annotated[
+        bool | None, Option(help="Show progress. By default, on a terminal.")
+    ] = None,
+    *,
+    reading: dict[str, Any],
+) -> None:
+    """Fit a classifier to a table, and save it."""
+    check_destination(output, inputs=[data])
+    settings = {"cv": cv, "scoring": scoring, "max_regions": max_regions}
+    model = _classifier(method, shapes or ["hull"], settings | {"class_weight": class_weight})
+
+    from convexcover.cli.model_reports import fit_report
+    from convexcover.storage.tables import load_table
+
+    table = load_table(data, **reading)
+    show(table.summary)
+    if len(table.schema.classes) < 2:
+        raise ValueError("Every row has the same label. Name another column with --target.")
+    if class_weight:
+        model.set_params(class_weight=options.class_weights(class_weight, table.schema.classes))
+    model.set_params(random_state=seed)
+    # How the fit ran is no part of the model, so these are put back before it is saved.
+    running = {"n_jobs": jobs, "verbose": sys.stderr.isatty() if progress is None else progress}
+    usual = {name: value for name, value in model.get_params().items() if name in running}
+    model.set_params(**{name: running[name] for name in usual}).fit(table.X, table.y)
+    model.set_params(**usual).table_schema_ = table.schema
+    cc.save(model, output)
+    show(f"{fit_report(model)}\nWrote {output}.")
+
+
+def _classifier(method: Method, shapes: list[str], settings: dict[str, Any]) -> "RegionClassifier":
+    names = dict.fromkeys(name.strip() for text in shapes for name in text.split(","))
+    shapes = [cc.get_representation(name).name for name in names]
+    if len(shapes) > 1 and method != Method.TUNED:
+        raise ValueError(f"--method {method} takes one -r. Only --method tuned chooses among them.")
+    kind = {
+        Method.TUNED: cc.SubclassClassifierCV,
+        Method.PAPER: cc.SubclassClassifier,
+        Method.LIST: cc.DecisionListClassifier,
+    }[method]
+    model = kind(shapes if len(shapes) > 1 else shapes[0])
+    given = {name: value for name, value in settings.items() if value}
+    if unknown := [name for name in given if name not in model.get_params()]:
+        flag = unknown[0].replace("_", "-")
+        raise ValueError(f"--method {method} takes no --{flag}. Leave one of them out.")
+    return model.set_params(**given)
+
+
+@options.reads_rows
+def predict(
+    model_file: Model,
+    data: options.Data,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="FILE", help="Write here, not to standard output."),
+    ] = None,
+    proba: Annotated[bool, Option("--proba", help="Add each class's probability.")] = False,
+    explain: Annotated[
+        bool, Option("--explain", help="Add the deciding region, the runner-up, and why.")
+    ] = False,
+    keep: Annotated[
+        list[str] | None, options.columns_option("Copy a column, such as an ID.")
+    ] = None,
+    *,
+    reading: dict[str, Any],
+) -> None:
+    """Write CSV with a prediction for each row of a table."""
+    if output is not None:
+        check_destination(output, inputs=[model_file, data])
+
+    from convexcover.storage.models.rows import read_for
+
+    model = cc.load(model_file)
+    if proba and not hasattr(model, "predict_proba"):
+        raise ValueError(
+            f"A {type(model).__name__} has no probabilities. For --proba, fit with --method tuned."
+        )
+    rows = read_for(model, data, keep=keep, **reading)
+    say(rows.summary)
+    answers = _answers(model, rows.X, proba, explain)
+    frame = rows.kept.join(answers, lsuffix="_kept")
+    if output is None:
+        write_csv(frame, text := io.StringIO())
+        show(text.getvalue(), end="")
+    else:
+        write_csv(frame, output)
+        say(f"Wrote {output}.")
+
+
+def _answers(
+    model: "RegionClassifier", X: "pd.DataFrame", proba: bool, explain: bool
+) -> "pd.DataFrame":
+    import pandas as pd
+
+    frame = model.explain(X) if explain else pd.DataFrame({"prediction": model.predict(X)})
+    if not proba:
+        return frame
+    names = [f"probability_{label}" for label in model.classes_]
+    shares = pd.DataFrame(model.predict_proba(X), columns=names)
+    return pd.concat([frame.pop("prediction"), shares, frame], axis="columns")
+
+
+@options.reads_rows
+def evaluate(
+    model_file: Model, data: options.Data, target: options.Target = None, *, reading: dict[str, Any]
+) -> None:
+    """Score a saved model on a labelled table."""
+    from convexcover.cli.model_reports import score_report
+    from convexcover.storage.models.rows import read_for, spelled
+
+    model = cc.load(model_file)
+    rows = read_for(model, data, labelled=True, target=target, **reading)
+    say(rows.summary)
+    show(score_report(rows.y, spelled(model.predict(rows.X)), spelled(model.classes_)))
+
+
+def describe(
+    model_file: Model,
+    max_regions: Annotated[
+        int, Option(min=0, metavar="N", help="How many regions to print; 0 for all.")
+    ] = 12,
+    all_bounds: Annotated[
+        bool, Option("--all-bounds", help="Give a box every bound, not only those that matter.")
+    ] = False,
+) -> None:
+    """Say what a saved model has learned."""
+    show(str(cc.load(model_file).describe(max_regions or None, all_bounds)))

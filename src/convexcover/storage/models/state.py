@@ -1,0 +1,113 @@
+"""A fitted classifier as plain values, and back."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from convexcover.engine.nearest import Atlas
+from convexcover.engine.problem import gap
+from convexcover.estimators.base import RegionClassifier
+from convexcover.estimators.decision_list import DecisionListClassifier
+from convexcover.estimators.subclass import SubclassClassifier
+from convexcover.estimators.subclass_cv import SubclassClassifierCV
+from convexcover.protocol import FloatArray, Region, Storable, traits_of
+from convexcover.storage.models.archive import Unusable
+from convexcover.storage.models.codec import is_savable
+from convexcover.storage.models.consistency import check_model, require
+from convexcover.toolkit import as_finite_points
+
+CLASSIFIERS: dict[str, type[RegionClassifier]] = {
+    "decision-list": DecisionListClassifier,
+    "subclass": SubclassClassifier,
+    "subclass-cv": SubclassClassifierCV,
+}
+_TAGS = {kind: tag for tag, kind in CLASSIFIERS.items()}
+_FITTED = re.compile(r"[a-z][a-z0-9_]*_")
+
+#: How many points have their distances saved, and the share by which machines may disagree.
+PROBES, AGREEMENT = 4, 1e-6
+
+
+def state_of(model: RegionClassifier) -> dict[str, Any]:
+    """Take `model` apart. Any fitted attribute that the codec knows is kept, with no code here."""
+    if type(model) not in _TAGS:
+        known = ", ".join(kind.__name__ for kind in _TAGS)
+        raise ValueError(f"a model file holds one of {known}, and not a {type(model).__name__}.")
+    if not model.__sklearn_is_fitted__():
+        raise ValueError("it is not fitted. Call fit first.")
+    fitted = {name: value for name, value in sorted(vars(model).items()) if _FITTED.fullmatch(name)}
+    atlas = fitted.pop("atlas_")
+    shape, probes = atlas.representation, _probes(model)
+    return {
+        "classifier": _TAGS[type(model)],
+        "parameters": {
+            # A note, so that a new fit fails on it and does not quietly use a default.
+            name: value if is_savable(value) else f"<{type(value).__name__}, not saved>"
+            for name, value in model.get_params(deep=False).items()
+        },
+        "fitted": fitted,
+        "representation": shape,
+        "regions": None
+        if model.region_points_ is not None
+        else [dict(shape.to_arrays(region)) for region in atlas.regions],
+        "sizes": atlas.sizes,
+        "slack": atlas.slack,
+        "probes": probes,
+        "gaps": _gaps(atlas.regions, probes),
+    }
+
+
+def model_of(state: dict[str, Any]) -> RegionClassifier:
+    """Put a model together, and refuse one whose parts do not fit each other."""
+    shape = state["representation"]
+    if isinstance(shape, str):
+        raise Unusable(
+            f"it needs the representation {shape!r}, which is not installed. Install its plugin, "
+            "or pass it to cc.register before loading."
+        )
+    model = CLASSIFIERS[state["classifier"]](**state["parameters"])
+    require(all(map(_FITTED.fullmatch, state["fitted"])), "the names of the attributes")
+    vars(model).update(state["fitted"])
+    if state["regions"] is None:
+        regions = [shape.enclose(as_finite_points(Z)) for Z in state["fitted"]["region_points_"]]
+    elif isinstance(shape, Storable):
+        regions = [shape.from_arrays(arrays) for arrays in state["regions"]]
+    else:
+        raise _changed(shape.name)
+    model.atlas_ = Atlas(shape, regions, state["sizes"], float(state["slack"]))
+    dimension = check_model(model)
+    probes = as_finite_points(state["probes"], "probes")
+    require(probes.shape[1] == dimension, "the probes")
+    _check_distances(model.atlas_, probes, state["gaps"])
+    return model
+
+
+def _probes(model: RegionClassifier) -> FloatArray:
+    """Place a few points around the data, most of them outside every region."""
+    means = model.summary_.class_means
+    directions = np.random.default_rng(0).normal(size=(PROBES, means.shape[1]))
+    directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+    reach = model.summary_.radii.max() + np.linalg.norm(np.ptp(means, axis=0))
+    return means.mean(axis=0) + 2 * (reach or 1) * directions
+
+
+def _gaps(regions: Sequence[Region], probes: FloatArray) -> FloatArray:
+    return np.array([gap(region, probes) for region in regions])
+
+
+def _check_distances(atlas: Atlas, probes: FloatArray, saved: FloatArray) -> None:
+    """Hold the rebuilt regions to the distances that the saved ones gave."""
+    gaps = _gaps(atlas.regions, probes)
+    require(saved.shape == gaps.shape and np.isfinite(saved).all(), "the saved distances")
+    share = AGREEMENT + traits_of(atlas.representation).accuracy
+    if not (np.abs(gaps - saved) <= atlas.slack + share * saved.max()).all():
+        raise _changed(atlas.representation.name)
+
+
+def _changed(name: str) -> Unusable:
+    return Unusable(
+        f"the representation registered as {name!r} rebuilds other regions than the model's. "
+        "It must be the version that was fitted, with its options in attrs or dataclass fields."
+    )
