@@ -1,6 +1,6 @@
 """The usual classifiers, prepared and tuned well enough to be worth beating."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from functools import partial
 from typing import Any, Self
 
@@ -31,7 +31,7 @@ FARTHEST = 100.0
 class Standardiser(TransformerMixin, BaseEstimator):
     """Fill gaps with the median, standardise numbers, and give each category a 0/1 column."""
 
-    def __init__(self, categorical: list[Hashable] | None = None) -> None:
+    def __init__(self, categorical: Iterable[Hashable] | None = None) -> None:
         self.categorical = categorical
 
     def fit(self, X: Any, y: Any = None) -> Self:
@@ -53,7 +53,7 @@ class Setting:
 
     n_rows: int
     n_columns: int
-    categorical: list[Hashable] | None
+    categorical: Iterable[Hashable] | None
     class_weight: ClassWeight
     seed: int
 

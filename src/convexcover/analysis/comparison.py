@@ -24,8 +24,8 @@ from convexcover.estimators.subclass_cv import SubclassClassifierCV
 
 METHODS = {
     "tuned": SubclassClassifierCV,
-    "paper": SubclassClassifier,
-    "list": DecisionListClassifier,
+    "subclass": SubclassClassifier,
+    "decision-list": DecisionListClassifier,
 }
 
 
@@ -58,7 +58,7 @@ def compare(
         installed representation.
     baselines : list or dict
         Any of "majority", "logistic", "knn", "svm", "tree" and "forest", or estimators.
-    method : {"tuned", "paper", "list"}
+    method : {"tuned", "subclass", "decision-list"}
         Fit each shape by `SubclassClassifierCV`, `SubclassClassifier` or `DecisionListClassifier`.
     cv : int, splitter, or iterable of (train, test)
         A number means that many shuffled, stratified folds.

@@ -1,7 +1,6 @@
 """A comparison in words and figures, for a terminal and for a notebook."""
 
 import io
-import textwrap
 from typing import Any, NamedTuple
 
 import jinja2
@@ -28,7 +27,7 @@ TEMPLATES = jinja2.Environment(
 
 
 class Row(NamedTuple):
-    """An entry's cells, by heading."""
+    """An entry's cells, in the order of the headings."""
 
     label: str
     kind: str
@@ -56,7 +55,7 @@ def outline(study: Study) -> Outline:
     rows = [_row(study, label, metrics) for label in study.trials]
     return Outline(
         design=(
-            f"Scores on held-out rows: {counted(len(study.labels), 'row')} in {study.design}, "
+            f"Held-out scores: {counted(len(study.labels), 'row')} in {study.design}, "
             "the same for every entry."
         ),
         score_headings=[
@@ -114,10 +113,9 @@ def clipped(name: object, longest: int = LONGEST_NAME) -> str:
 def _row(study: Study, label: str, metrics: list[str]) -> Row:
     row = study.table.loc[label]
     scores = [text for name in metrics for text in (score(row[name], name), _interval(row, name))]
-    verdict = "worse" if row["significantly_worse"] else "unclear"
-    recalls = row[[f"recall_{name}" for name in study.classes]].to_numpy(float)
+    recalls = study.recalls.loc[label].to_numpy()
     weakest = np.nanargmin(recalls)
-    whose = clipped(study.classes[weakest], 14) if recalls[weakest] < 1 else ""
+    whose = f"({clipped(study.classes[weakest], 16)})" if recalls[weakest] < 1 else ""
     costs = [
         _size(row["regions"]),
         _size(row["stored_numbers"]),
@@ -125,8 +123,17 @@ def _row(study: Study, label: str, metrics: list[str]) -> Row:
         _seconds(row["predict_seconds"]),
         f"{recalls[weakest]:4.0%} {whose}",
     ]
-    scores.append("best" if row["is_best"] else UNKNOWN if np.isnan(row["p_value"]) else verdict)
+    scores.append(_verdict(study, label))
     return Row(printable(label), row["kind"], row["is_best"], scores, costs)
+
+
+def _verdict(study: Study, label: str) -> str:
+    row = study.table.loc[label]
+    if label in study.leaders:
+        return "best" if row["is_best"] else "tied"
+    if np.isnan(row["p_value"]):
+        return UNKNOWN
+    return "worse" if row["significantly_worse"] else "unclear"
 
 
 def _interval(row: Any, metric: str) -> str:
@@ -143,7 +150,7 @@ def _size(value: float) -> str:
 def _seconds(value: float) -> str:
     if value >= 1:
         return f"{value:,.1f} s"
-    return f"{1000 * value:.{int(value < 0.01)}f} ms"
+    return f"{1000 * value:.{int(value < 0.01)}f} ms" if value >= 1e-4 else "<0.1 ms"
 
 
 def _findings(study: Study) -> list[str]:
@@ -158,13 +165,16 @@ def _findings(study: Study) -> list[str]:
                 facts.append(f"{_size(means[column])} {noun}{'s' * int(means[column] != 1)}")
         return f"{printable(label)} ({', '.join(facts)})"
 
-    findings = [f"Highest {spoken(study.metric)}: {named(best)}."]
+    tied = ", ".join(map(printable, study.leaders.drop(best)))
+    findings = [f"Highest {spoken(study.metric)}: {named(best)}{tied and f', tied with {tied}'}."]
     simplest, shape = study.simplest(), study.simplest("shape")
-    if simplest is not None:
+    if simplest is not None and simplest != best:
         findings.append(f"Simplest within error of it: {named(simplest)}.")
+    elif not np.isnan(study.means.loc[best, "stored_numbers"]):
+        findings.append("No simpler entry comes within error of it.")
     n_shapes = sum(study.entries[label].kind == "shape" for label in study.trials)
     if n_shapes > 1 and shape is not None and shape != simplest:
-        findings.append(f"Simplest within error of the best shape: {named(shape)}.")
+        findings.append(f"Simplest of the leading shapes: {named(shape)}.")
     return findings
 
 
@@ -173,7 +183,8 @@ def _notes(study: Study) -> list[str]:
         f"worse: beaten by more than chance (corrected resampled t-test, p < {ALPHA}).",
         "unclear: these folds cannot tell it from the best.",
         "balanced: the mean of the recalls, each the share of a class that was found.",
-        "regions, numbers: the size of a model. Sizes and times are means for one fold.",
+        "regions, numbers: the size of a model, as convex sets and as numbers stored.",
+        "Sizes and times are means for one fold. Fitting includes any tuning.",
     ]
     counts = np.bincount(study.labels)
     if rare := [clipped(name) for name in study.classes[counts < min(len(study.folds), 5)]]:
@@ -183,7 +194,7 @@ def _notes(study: Study) -> list[str]:
 
 
 def _wrapped(texts: list[str]) -> str:
-    return "\n".join(textwrap.fill(text, WIDTH, subsequent_indent="  ") for text in texts)
+    return _printed(Text("\n".join(texts)))
 
 
 def _grid(headings: list[str], rows: list[Row], part: str) -> str:
@@ -196,6 +207,12 @@ def _grid(headings: list[str], rows: list[Row], part: str) -> str:
         if row.kind != above.kind:
             table.add_row(row.kind)
         table.add_row(Text(f"  {row.label}"), *map(Text, getattr(row, part)))
-    text = io.StringIO()
-    Console(file=text, width=WIDTH, color_system=None, force_jupyter=False).print(table)
-    return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
+    return _printed(table)
+
+
+def _printed(content: Table | Text) -> str:
+    """Fit `content` to the terminal's width, in which some characters take two cells."""
+    page = io.StringIO()
+    console = Console(file=page, width=WIDTH, height=25, color_system=None, force_jupyter=False)
+    console.print(content)
+    return "\n".join(line.rstrip() for line in page.getvalue().splitlines())

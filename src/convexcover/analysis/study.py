@@ -89,10 +89,14 @@ class Study:
         return pd.DataFrame(rows, pd.Index(list(scores), name="entry"), list(scores))
 
     @cached_property
-    def best(self) -> str | None:
-        """The entry with the highest mean score, and the simplest of those that tie."""
+    def leaders(self) -> pd.Index:
+        """The entries that share the highest mean score."""
         scores = self.means[self.metric]
-        return self._smallest(scores.index[np.isclose(scores, scores.max(), 1e-12, 0)])
+        return scores.index[np.isclose(scores, scores.max(), rtol=1e-12, atol=0)]
+
+    @cached_property
+    def best(self) -> str | None:
+        return self._smallest(self.leaders)
 
     def simplest(self, kind: str | None = None) -> str | None:
         """Find the smallest entry that is as good as the best, of all entries or of one kind.
@@ -115,6 +119,13 @@ class Study:
         for fold, trial in zip(self.folds, self.trials[label], strict=True):
             np.add.at(counts, (self.labels[fold.test], trial.predicted), 1)
         return counts
+
+    @cached_property
+    def recalls(self) -> pd.DataFrame:
+        """By entry and class, the share of the test rows that were found. NaN if there are none."""
+        confusions = map(self.confusion, self.trials)
+        rows = [c.diagonal() / np.where(c.any(axis=1), c.sum(axis=1), np.nan) for c in confusions]
+        return pd.DataFrame(rows, list(self.trials), self.classes)
 
     def refit(self, label: str) -> Any:
         """Fit an entry on all the rows."""
@@ -149,10 +160,7 @@ class Study:
                 ends = statistics.interval(scores, self._test_ratio)
             row += [means[name], *ends]
         p_value = np.nan if self.best is None else self.p_values.loc[label, self.best]
-        confusion = self.confusion(label)
-        totals = confusion.sum(axis=1)
-        recalls = confusion.diagonal() / np.where(totals > 0, totals, np.nan)
-        return [*row, *means[list(COSTS)], p_value, *recalls]
+        return [*row, *means[list(COSTS)], p_value, *self.recalls.loc[label]]
 
     def _fold_rows(self, label: str) -> list[dict[str, float]]:
         trials, n_classes = self.trials[label], len(self.classes)

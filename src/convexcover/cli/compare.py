@@ -7,6 +7,7 @@ import typer
 from typer import Option
 
 from convexcover.cli import options
+from convexcover.cli.models import Method
 from convexcover.cli.terminal import say, show
 
 if TYPE_CHECKING:
@@ -33,8 +34,8 @@ def compare(
             f"By default: {', '.join(USUAL_BASELINES)}.",
         ),
     ] = None,
-    method: Annotated[str, Option(help="tuned, paper or list.")] = "tuned",
-    cv: Annotated[int, Option("--cv", "--folds", min=2, metavar="N", help="How many folds.")] = 5,
+    method: Annotated[Method, Option(help="How each shape is fitted, as in fit.")] = Method.TUNED,
+    cv: Annotated[int, Option(min=2, metavar="N", help="How many folds.")] = 5,
     groups: Annotated[
         str | None,
         Option(metavar="COL", help="Keep rows with the same value here in one fold. No feature."),
@@ -54,6 +55,7 @@ def compare(
     max_regions: options.MaxRegions = None,
     seed: options.Seed = options.SEED,
     jobs: options.Jobs = 1,
+    progress: Annotated[bool, Option(help="Show progress on standard error.")] = True,
     *,
     reading: dict[str, Any],
 ) -> None:
@@ -82,7 +84,7 @@ def compare(
         table.y,
         _names(representation) or None,
         baselines=_baselines(_names(baseline)),
-        method=method,
+        method=method.value,
         cv=cv,
         groups=group_of_row,
         scoring=scoring,
@@ -90,6 +92,7 @@ def compare(
         max_regions=max_regions,
         random_state=seed,
         n_jobs=jobs,
+        progress=progress,
     )
     show(f"\n{result}")
     if result["error"].notna().all():

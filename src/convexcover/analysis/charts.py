@@ -1,0 +1,86 @@
+"""The pictures of the report, each as a data URI."""
+
+import base64
+import io
+import warnings
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter
+from sklearn.dummy import DummyClassifier
+
+from convexcover.analysis.display import spoken
+from convexcover.analysis.plots import RegionDisplay
+from convexcover.analysis.plots.style import INK, PLAIN, class_colours, prepared, short
+from convexcover.analysis.study import SHARES, Study
+
+_GREY = "#7d8694"
+
+
+def charted(study: Study) -> list[str]:
+    """Choose the entries whose size is known. A constant guess would only squash the rest."""
+    known = study.means[(study.means["stored_numbers"] > 0) & study.means[study.metric].notna()]
+    return [k for k in known.index if not isinstance(study.entries[k].estimator, DummyClassifier)]
+
+
+def score_against_size(study: Study) -> str:
+    """Plot each entry's score and its interval over its stored numbers."""
+    rows, metric = study.table.loc[charted(study)], study.metric
+    figure = Figure(figsize=(10.75, 4.2), layout="constrained")
+    ax = prepared(figure.subplots())
+    colours, markers = iter(class_colours(len(rows))), cycle("s^DvP<>X")
+    handles = []
+    for _, row in rows.iterrows():
+        style: dict[str, Any] = (
+            {"color": next(colours), "marker": "o", "markersize": 8, "zorder": 3}
+            if row["kind"] == "shape"
+            else {"color": _GREY, "marker": next(markers), "markerfacecolor": "white"}
+        )
+        size, ends = row["stored_numbers"], row[[f"{metric}_low", f"{metric}_high"]]
+        ax.plot([size, size], ends.to_numpy(float), color=style["color"], alpha=0.45, lw=1.5)
+        handles += ax.plot(size, row[metric], linestyle="", **style)
+    ax.axhline(rows[metric].max(), color=_GREY, linewidth=0.7, linestyle=":", zorder=0)
+    ax.set_xscale("log")
+    decades = np.ptp(np.log10(rows["stored_numbers"]))
+    ax.set_xlim(rows["stored_numbers"].min() / 2, rows["stored_numbers"].max() * 2)
+    ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if decades < 3 else (1,)))
+    ax.xaxis.set_major_formatter("{x:,.10g}")
+    ax.xaxis.set_minor_formatter(NullFormatter())
+    if metric in SHARES:
+        ax.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
+    ax.set_xlabel("stored numbers (log scale)", color=INK)
+    ax.set_ylabel(spoken(metric), color=INK, **PLAIN)
+    ax.spines[["top", "right"]].set_visible(False)
+    # The names go in afterwards, or those that begin with an underscore would be left out.
+    legend = figure.legend(
+        handles,
+        ["-"] * len(rows),
+        loc="outside right upper",
+        frameon=False,
+        ncols=1 + len(rows) // 17,
+    )
+    for text, label in zip(legend.get_texts(), rows.index, strict=True):
+        text.set(text=short(label), **PLAIN)
+    return _as_uri(figure)
+
+
+def regions(model: Any, study: Study) -> str:
+    """Plot a fitted model's regions among the rows."""
+    figure = Figure(figsize=(5.8, 4.6), layout="constrained")
+    y = study.classes[study.labels]
+    shown = RegionDisplay.from_estimator(model, study.X, y, ax=figure.subplots())
+    shown.scatter_.set_rasterized(True)  # which keeps the page small
+    return _as_uri(figure)
+
+
+def _as_uri(figure: Figure) -> str:
+    # Text stays text, so the browser's fonts draw the scripts that matplotlib's lack.
+    settings: Any = {"svg.fonttype": "none", "svg.hashsalt": "convexcover"}
+    svg = io.BytesIO()
+    with rc_context(settings), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure.savefig(svg, format="svg", dpi=170, metadata={"Date": None})
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"

@@ -1,0 +1,131 @@
+"""A comparison as one HTML page, which runs no script and loads no other file."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from convexcover import __version__
+from convexcover.analysis import charts, display
+from convexcover.analysis.statistics import ALPHA
+from convexcover.analysis.study import Study
+from convexcover.analysis.trials import failure
+from convexcover.estimators.base import RegionClassifier
+from convexcover.estimators.insight.wording import counted, printable
+from convexcover.protocol import IndexArray
+
+#: With more classes, a list of the commonest mistakes says more than a matrix.
+MOST_CLASSES = 30
+MOST_MISTAKES = 10
+
+
+class Cell(NamedTuple):
+    """A cell of a heat table: its text, its hue, and its strength from 0 to 1."""
+
+    text: str
+    hue: str = "good"
+    strength: float = 0.0
+
+
+class Heat(NamedTuple):
+    """A table of tinted cells."""
+
+    columns: list[str]
+    rows: list[tuple[str, list[Cell]]]
+
+
+class Portrait(NamedTuple):
+    """What one shape learned from all the rows, or why that cannot be shown."""
+
+    caption: str
+    picture: str = ""
+    #: Markup in which the user's text is already escaped.
+    description: str = ""
+
+
+def page(study: Study, title: str, about: str) -> str:
+    """Render the report."""
+    shapes = [label for label in study.trials if study.entries[label].kind == "shape"]
+    charted = charts.charted(study)
+    confusions = {label: study.confusion(label) for label in study.trials}
+    names = [display.clipped(name) for name in study.classes]
+    is_small = len(names) <= MOST_CLASSES
+    tabulate = _matrix if is_small else _mistakes
+    return display.TEMPLATES.get_template("report.html").render(
+        title=printable(title),
+        about=printable(about),
+        said=display.outline(study),
+        metric=display.spoken(study.metric),
+        chart=charts.score_against_size(study) if charted else "",
+        uncharted=[printable(label) for label in study.trials if label not in charted],
+        differences=_differences(study),
+        recalls=_recalls(study, names),
+        is_small=is_small,
+        confusions=[(printable(k), tabulate(counts, names)) for k, counts in confusions.items()],
+        portraits=[(printable(label), _portrait(study, label)) for label in shapes],
+        method=study.method,
+        alpha=ALPHA,
+        version=__version__,
+    )
+
+
+def _differences(study: Study) -> Heat:
+    scores = study.means[study.metric].dropna().sort_values(ascending=False, kind="stable")
+
+    def cell(label: str, other: str) -> Cell:
+        p_value = study.p_values.loc[label, other]
+        hue = "good" if scores[label] > scores[other] else "bad"
+        return Cell("" if label == other else display.chance(p_value), hue, 0.3 * (p_value < ALPHA))
+
+    rows = [(printable(a), [cell(a, b) for b in scores.index]) for a in scores.index]
+    return Heat([display.clipped(label) for label in scores.index], rows)
+
+
+def _recalls(study: Study, names: list[str]) -> Heat:
+    """Tabulate the recalls, with the hardest classes first if not all can be shown."""
+    recalls, counts = study.recalls, np.bincount(study.labels)
+    shown = range(len(names))
+    if len(names) > MOST_CLASSES:
+        shown = recalls.mean().to_numpy().argsort(kind="stable")[:MOST_CLASSES].tolist()
+    rows = []
+    for at in shown:
+        cells = [
+            Cell(display.score(recall), "bad", 0.5 * np.nan_to_num(1 - recall))
+            for recall in recalls.iloc[:, at]
+        ]
+        rows.append((names[at], [Cell(f"{counts[at]:,}"), *cells]))
+    return Heat(["rows", *map(display.clipped, recalls.index)], rows)
+
+
+def _matrix(counts: IndexArray, names: list[str]) -> Heat:
+    # The root lets a rare mistake show.
+    strengths = np.sqrt(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
+    rows = []
+    for true, name in enumerate(names):
+        cells = [
+            Cell(f"{n:,}" if n else "", "good" if at == true else "bad", 0.55 * strengths[true, at])
+            for at, n in enumerate(counts[true])
+        ]
+        rows.append((name, cells))
+    return Heat(names, rows)
+
+
+def _mistakes(counts: IndexArray, names: list[str]) -> Heat:
+    true, predicted = np.nonzero(counts * ~np.eye(len(names), dtype=bool))
+    wrong = counts[true, predicted]
+    rows = [
+        (f"{names[true[at]]} → {names[predicted[at]]}", [Cell(f"{wrong[at]:,}")])
+        for at in np.argsort(-wrong, kind="stable")[:MOST_MISTAKES]
+    ]
+    return Heat(["rows"], rows)
+
+
+def _portrait(study: Study, label: str) -> Portrait:
+    if not isinstance(study.entries[label].estimator, RegionClassifier):
+        return Portrait("Its regions lie inside another estimator, and are not drawn.")
+    try:
+        model: Any = study.refit(label)
+        size = counted(model.n_regions_, "region"), counted(model.n_stored_numbers_, "number")
+        description = "\n".join(map(printable, model.describe()._repr_html_().split("\n")))
+        return Portrait(", ".join(size), charts.regions(model, study), description)
+    except Exception as error:  # a plugin's fault must not cost the whole page
+        return Portrait(printable(f"Its regions could not be drawn. {failure(error)}"))

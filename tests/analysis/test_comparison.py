@@ -1,0 +1,256 @@
+import importlib
+import json
+import pickle
+import sys
+import time
+
+import attrs
+import numba
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from joblib import parallel_config
+from scipy import stats
+from sklearn.datasets import load_iris, load_wine
+from sklearn.dummy import DummyClassifier
+from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import (
+    KFold,
+    LeaveOneOut,
+    ShuffleSplit,
+    StratifiedKFold,
+    cross_val_predict,
+    cross_validate,
+)
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+
+import convexcover as cc
+from convexcover import registry
+from convexcover.analysis import statistics
+from convexcover.analysis.baselines import BASELINES
+
+X, y = load_iris(return_X_y=True)
+TIMES = ["fit_seconds", "predict_seconds"]
+
+
+def quick(X, y, shapes=("box",), **options):
+    return cc.compare(X, y, shapes, **{"method": "subclass", "progress": False} | options)
+
+
+def untimed(result):
+    assert result["error"].isna().all(), result["error"].dropna().tolist()
+    return result.drop(columns=TIMES)
+
+
+class Broken:
+    name = "broken"
+
+    def enclose(self, Z):
+        raise RuntimeError("no such\nregion")
+
+
+@pytest.fixture(scope="module")
+def result():
+    return quick(X, y, ["box", Broken()], baselines=["majority", GaussianNB()])
+
+
+@pytest.fixture(scope="module")
+def mixed():
+    rng = np.random.default_rng(0)
+    colour = rng.choice(["red", "green", "blue"], 90)
+    frame = pd.DataFrame({"noise": rng.normal(0, 1e6, 90), "colour": colour})
+    frame.loc[::7, "noise"] = np.nan
+    frame.loc[3, "colour"], frame.loc[4, "colour"] = None, "mauve"
+    return frame.set_index(rng.permutation(90)), np.where(colour == "red", "yes", "no")
+
+
+def test_scores_and_tests_match_those_worked_out_from_scikit_learn():
+    models = {"bayes": GaussianNB(), "raw": KNeighborsClassifier()}
+    X, y = load_wine(return_X_y=True)
+    names = ["f1_macro", "accuracy", "balanced_accuracy"]
+    found = quick(X, y, models, scoring=names, random_state=3)
+    folds = StratifiedKFold(5, shuffle=True, random_state=3)
+    scores = {k: cross_validate(m, X, y, cv=folds, scoring=names) for k, m in models.items()}
+    for name in names:
+        assert found[name].tolist() == pytest.approx(
+            [s[f"test_{name}"].mean() for s in scores.values()]
+        )
+
+    gaps = scores["bayes"]["test_f1_macro"] - scores["raw"]["test_f1_macro"]
+    t = stats.ttest_1samp(gaps, 0).statistic * np.sqrt((1 / 5) / (1 / 5 + 1 / 4))
+    assert found.loc["raw", "p_value"] == pytest.approx(2 * stats.t.sf(t, 4))
+    assert found["significantly_worse"].tolist() == [False, True]
+    predicted = cross_val_predict(models["raw"], X, y, cv=folds)
+    assert (found.confusion("raw").to_numpy() == pd.crosstab(y, predicted).to_numpy()).all()
+    assert found.loc["raw", "recall_2"] == pytest.approx((predicted[y == 2] == 2).mean())
+
+
+def test_the_default_is_the_tuned_classifier():
+    found = cc.compare(X, y, "box", cv=2, max_regions=3, random_state=5, progress=False)
+    model = cc.SubclassClassifierCV("box", max_regions=3, random_state=5)
+    scores = cross_validate(model, X, y, cv=StratifiedKFold(2, shuffle=True, random_state=5))
+    assert found.fold_scores["accuracy"].tolist() == pytest.approx(scores["test_score"])
+    assert found.loc["box", "regions"] == 3
+    assert isinstance(quick(X, y, method="decision-list").refit("box"), cc.DecisionListClassifier)
+
+
+def test_folds_that_agree_do_not_claim_certainty():
+    wilson = stats.binomtest(30, 30).proportion_ci(method="wilson")
+    assert statistics.share_interval(np.ones(5), 0.25, 30) == pytest.approx(tuple(wilson))
+
+
+def test_balanced_accuracy_weighs_classes_alike_when_folds_lack_some():
+    found = quick(X[40:100], y[40:100], [], baselines="majority", cv=LeaveOneOut()).iloc[0]
+    assert (found["accuracy"], found["balanced_accuracy"]) == pytest.approx((5 / 6, 1 / 2))
+
+
+def test_the_simplest_is_the_smallest_within_error():
+    forest = ExtraTreesClassifier(20)
+    found = quick(X, y, {"forest": forest}, baselines=["majority", "logistic"])
+    assert found.loc[["majority", "logistic"], "stored_numbers"].tolist() == [1, 15]
+    assert found.loc["forest", "stored_numbers"] > 500
+    assert found.simplest == "logistic"
+    assert forest.random_state is None
+
+
+def test_a_failure_loses_only_its_own_row(result):
+    assert result["error"].dropna().to_dict() == {"broken": "RuntimeError: no such region"}
+    assert result["accuracy"].isna().tolist() == [False, True, False, False]
+    assert "broken failed. RuntimeError" in repr(result)
+    nothing = quick(X, y, [Broken()])
+    assert (nothing.best, nothing.simplest) == (None, None)
+    assert "no such region" in nothing._repr_html_()
+
+
+def test_it_is_a_data_frame(result):
+    assert isinstance(result, pd.DataFrame)
+    for part in (result[1:], result[["accuracy"]], result.T, result.describe(), result.copy()):
+        assert type(part) is pd.DataFrame
+    assert len(pd.concat([result, result])) == 8
+    twin = pickle.loads(pickle.dumps(result))
+    assert repr(twin) == repr(result)
+    twin["remark"] = "mine"
+    assert "mine" in repr(twin)
+
+
+def test_files_hold_the_figures(result, tmp_path):
+    result.save(tmp_path / "out.csv")
+    result.save(tmp_path / "out.json")
+    table = pd.read_csv(tmp_path / "out.csv", index_col="entry")
+    assert table["accuracy"].tolist() == pytest.approx(result["accuracy"].tolist(), nan_ok=True)
+    saved = json.loads((tmp_path / "out.json").read_text())
+    assert saved["entries"][1]["accuracy"] is None
+    assert (saved["best"], len(saved["folds"])) == (result.best, 15)
+
+
+def test_every_baseline_copes_with_categories_gaps_and_units(mixed):
+    found = quick(*mixed, baselines=[*BASELINES, LogisticRegression()], cv=3)
+    assert (untimed(found)["accuracy"].drop("majority") > 0.9).all()
+    assert found["stored_numbers"].notna().all()
+
+
+def test_polars_gives_what_pandas_gives(mixed):
+    frame, labels = mixed
+    given = [(frame, labels), (pl.from_pandas(frame), pl.Series(labels))]
+    first, second = (untimed(quick(*data, baselines="logistic")) for data in given)
+    pd.testing.assert_frame_equal(first, second)
+
+
+@pytest.mark.parametrize("labels", ["aaaaaaab", "aaabbbcd", "aabb", "aabc"])
+def test_classes_smaller_than_the_folds_work(labels):
+    rows = X[: len(labels)]
+    found = quick(rows, list(labels), baselines=BASELINES.keys(), class_weight={"b": 2})
+    assert untimed(found)["balanced_accuracy"].notna().all()
+    assert found.confusion("box").to_numpy().sum() == len(labels)
+
+
+def test_groups_stay_together():
+    rng = np.random.default_rng(0)
+    groups = np.arange(60).repeat(3)
+    rows, labels = rng.normal(size=(60, 3))[groups], rng.integers(2, size=60)[groups]
+    memory = [KNeighborsClassifier(1)]
+    assert quick(rows, labels, memory)["accuracy"].item() > 0.9
+    assert quick(rows, labels, memory, groups=groups)["accuracy"].item() < 0.7
+
+
+def test_an_unseeded_splitter_is_asked_once():
+    found = quick(X, y, ["box", "box"], cv=ShuffleSplit(3, test_size=0.8))
+    assert found.confusion("box").equals(found.confusion("box (2)"))
+    assert found["p_value"].tolist() == [1, 1]
+
+
+@pytest.mark.filterwarnings("ignore:The groups parameter is ignored")
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"shapes": ["blob"]}, "Unknown representation"),
+        ({"shapes": []}, "nothing to compare"),
+        ({"baselines": ["oracle"]}, "Unknown baseline"),
+        ({"scoring": "luck"}, "Unknown scoring"),
+        ({"cv": 1}, "at least 2"),
+        ({"cv": KFold(), "groups": np.arange(150) % 9}, "both sides"),
+        ({"groups": [1, 2]}, "groups has 2"),
+        ({"class_weight": {7: 1}}, "not a class"),
+        ({"method": "decision-list", "max_regions": 4}, "takes no max_regions"),
+    ],
+)
+def test_bad_input_is_refused_before_any_fit(options, message):
+    with pytest.raises(ValueError, match=message):
+        quick(X, y, **options)
+
+
+def test_times_leave_out_compiling_and_importing_but_not_work(tmp_path, monkeypatch):
+    (tmp_path / "slow_to_import.py").write_text("import time\ntime.sleep(0.6)\n")
+    monkeypatch.syspath_prepend(tmp_path)
+
+    class Slow(DummyClassifier):
+        def fit(self, X, y):
+            importlib.import_module("slow_to_import")
+            with numba.core.compiler_lock.global_compiler_lock:
+                time.sleep(0.4)
+            time.sleep(0.05)
+            return super().fit(X, y)
+
+    seconds = quick(X, y, [Slow()], cv=ShuffleSplit(1))["fit_seconds"].item()
+    del sys.modules["slow_to_import"]
+    assert 0.05 <= seconds < 0.4
+
+
+def test_progress_goes_to_standard_error(capsys):
+    quick(X, y, progress=True)
+    assert tuple(capsys.readouterr()) == ("", "Finished 'box' (5 of 5 fits).\n")
+
+
+def test_workers_give_the_same_result_and_know_a_notebooks_shape(monkeypatch):
+    @attrs.frozen
+    class Local:
+        name = "local"
+
+        def enclose(self, Z):
+            return cc.get_representation("box").enclose(Z)
+
+    monkeypatch.setitem(registry.default_registry().by_name, "local", Local())
+    entries = ["local", cc.SubclassClassifier("local"), ExtraTreesClassifier(3)]
+    alone, shared = (untimed(quick(X[::3], y[::3], entries, n_jobs=n)) for n in (1, 2))
+    pd.testing.assert_frame_equal(alone, shared, check_exact=True)
+
+
+def test_a_cluster_shares_the_work_and_gets_the_data_once(monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    frame, sent = pd.DataFrame(X), []
+    local = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with (
+        distributed.LocalCluster(n_workers=2, **local) as cluster,
+        distributed.Client(cluster) as client,
+    ):
+        scatter = client.scatter
+        monkeypatch.setattr(client, "scatter", lambda x, **k: sent.append(x) or scatter(x, **k))
+        with parallel_config(backend="dask"):
+            spread = quick(frame, y, baselines="tree")
+        done = client.run(lambda dask_worker: dask_worker.state.executed_count)
+    assert min(done.values()) > 0
+    assert sum(each is frame for each in sent) == 1
+    pd.testing.assert_frame_equal(untimed(spread), untimed(quick(frame, y, baselines="tree")))
