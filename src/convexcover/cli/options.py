@@ -8,12 +8,19 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 Command = Callable[..., None]
 
 #: The default, so that the same command gives the same result twice.
 SEED = 0
+
+
+def _check_jobs(jobs: int) -> int:
+    if jobs == 0:
+        raise BadParameter("give 1 or more, or -1 for one worker a core")
+    return jobs
+
 
 Data = Annotated[
     str, Argument(metavar="DATA", help="A table's file, or iris, wine, breast-cancer or digits.")
@@ -26,7 +33,12 @@ Seed = Annotated[
     int, Option(min=0, max=2**32 - 1, metavar="N", help="Another seed makes other random choices.")
 ]
 Jobs = Annotated[
-    int, Option(metavar="N", help="Workers; -1 for one a core. The result does not depend on it.")
+    int,
+    Option(
+        metavar="N",
+        callback=_check_jobs,
+        help="Workers; -1 for one a core. The result does not depend on it.",
+    ),
 ]
 MaxRegions = Annotated[
     int | None, Option(min=1, metavar="N", help="Keep at most this many regions.")

@@ -1,0 +1,240 @@
+import dataclasses
+import datetime
+import decimal
+import functools
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+from sklearn.model_selection import StratifiedKFold
+
+import convexcover as cc
+from convexcover import registry
+from convexcover.storage.models.archive import VERSION
+from convexcover.storage.models.state import CLASSIFIERS
+from convexcover_box import Box
+
+KEPT = Path(__file__).parent / "model_files"
+X, y = cc.read_table(KEPT / "format-1" / "rows.csv")
+
+
+@dataclasses.dataclass(frozen=True)
+class Disc:
+    center: np.ndarray
+    radius: float
+
+    def directed_distance(self, X):
+        return np.linalg.norm(X - self.center, axis=1) - self.radius
+
+
+@dataclasses.dataclass(frozen=True)
+class Padded:
+    padding: float = 0.0
+    name = "padded"
+
+    def enclose(self, Z):
+        center = Z.mean(axis=0)
+        return Disc(center, np.linalg.norm(Z - center, axis=1).max() + self.padding)
+
+
+class Secretive:
+    """Its option is no field, so a file cannot hold it."""
+
+    name = "secretive"
+
+    def __init__(self, padding=0.0):
+        self.enclose = Padded(padding).enclose
+
+
+@pytest.fixture
+def new_session(monkeypatch):
+    """Return a function that forgets what was registered."""
+    fresh = functools.cache(registry.default_registry.__wrapped__)
+    monkeypatch.setattr(registry, "default_registry", fresh)
+    return fresh.cache_clear
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "fitted.model"
+
+
+def reloaded(model, path):
+    cc.save(model, path)
+    return cc.load(path)
+
+
+def assert_same(model, loaded, rows=X):
+    assert type(loaded) is type(model)
+    methods = ["predict", "decision_function", "apply", "region_distances", "predict_proba"]
+    for method in filter(functools.partial(hasattr, model), methods):
+        expected = getattr(model, method)(rows)
+        np.testing.assert_array_equal(getattr(loaded, method)(rows), expected, strict=True)
+    pd.testing.assert_frame_equal(loaded.explain(rows), model.explain(rows), check_exact=True)
+    assert str(loaded.describe()) == str(model.describe())
+
+
+@pytest.mark.parametrize("shape", ["ball", "box", "ellipsoid", "hull"])
+@pytest.mark.parametrize("kind", CLASSIFIERS.values())
+def test_a_loaded_model_is_the_saved_one(kind, shape, path):
+    model = kind(shape, random_state=0).fit(X[:42], y[:42])
+    loaded = reloaded(model, path)
+    assert_same(model, loaded)
+    assert loaded.get_params() == model.get_params()
+    assert vars(loaded).keys() == vars(model).keys()
+    cc.save(loaded, again := path.with_name("again"))
+    assert again.read_bytes() == path.read_bytes()
+
+
+@pytest.mark.parametrize("kind", CLASSIFIERS.values())
+@pytest.mark.parametrize(
+    ("rows", "labels"),
+    [
+        (X[["a", "b"]].to_numpy(), y),
+        (X[["colour"]], y),
+        (X.assign(a=1.0, b=np.nan), y),
+        (X[:1], y[:1]),
+        (X[["a"]] * 1e9 + 1e15, y),
+    ],
+    ids=["array", "categories", "constant", "one row", "far"],
+)
+def test_odd_tables_survive(kind, rows, labels, path):
+    model = kind("box", random_state=0).fit(rows, labels)
+    assert_same(model, reloaded(model, path), rows)
+
+
+def test_the_same_fit_gives_the_same_bytes(tmp_path):
+    for name in "ab":
+        cc.save(cc.SubclassClassifierCV("box", random_state=0).fit(X, y), tmp_path / name)
+    assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
+
+
+@pytest.mark.parametrize(
+    "classes",
+    [
+        np.array([-1, 1], dtype=np.int8),
+        np.array([2**63 + 1, 0], dtype=np.uint64),
+        np.array([0.0, 2.0], dtype=np.float32),
+        np.array([True, False]),
+        np.array(["=é", ""]),
+        np.array([b"a", b"\xff"]),
+        np.array(["01", "\x1b\0"], dtype=object),
+        np.array([np.str_("a"), np.str_("b")], dtype=object),
+        np.array([10**30, 1], dtype=object),
+        np.array(["2020-01-01", "2021-01-01"], dtype="datetime64[D]"),
+        np.array([datetime.date(2020, 1, 1), datetime.date(2021, 1, 1)]),
+        np.array([datetime.time(1), datetime.time(2)]),
+        np.array([decimal.Decimal("0.10"), decimal.Decimal(2)]),
+        pd.date_range("2020", periods=2, tz="Europe/Paris").to_numpy(),
+        pd.period_range("2020", periods=2, freq="Q").to_numpy(),
+        pd.IntervalIndex.from_breaks([0, 0.5, np.inf]).to_numpy(),
+    ],
+    ids=lambda classes: f"{classes.dtype}-{type(classes[0]).__name__}",
+)
+def test_labels_keep_their_type(classes, path):
+    model = cc.SubclassClassifier("box").fit(X, classes[np.arange(len(X)) % 3 // 2])
+    loaded = reloaded(model, path)
+    np.testing.assert_array_equal(loaded.predict(X), model.predict(X), strict=True)
+    assert list(map(str, loaded.classes_)) == list(map(str, model.classes_))
+    assert list(map(type, loaded.classes_)) == list(map(type, model.classes_))
+
+
+def test_odd_parameters_survive(path):
+    model = cc.SubclassClassifier(
+        Box(),
+        xi=np.inf,
+        delta=np.float32(0.25),
+        max_regions=np.int64(9),
+        class_weight={0: 2, np.int64(1): 0.5},
+        categorical=pd.Index(["colour"]),
+        random_state=0,
+    ).fit(X, (y == "low").astype(int))
+    loaded = reloaded(model, path)
+    assert loaded.get_params() == model.get_params() | {"categorical": ["colour"]}
+    assert_same(model, clone(loaded).fit(X, (y == "low").astype(int)))
+
+
+def test_a_parameter_that_is_code_becomes_a_note(path):
+    model = cc.SubclassClassifierCV(
+        ["box", Padded()],
+        cv=StratifiedKFold(2),
+        scoring=lambda estimator, X, y: 0.0,
+        random_state=np.random.default_rng(0),
+    )
+    candidates = model.representation
+    model.set_params(representation="box").fit(X, y).set_params(representation=candidates)
+    loaded = reloaded(model, path)
+    assert_same(model, loaded)
+    assert loaded.cv == "<StratifiedKFold, not saved>"
+    assert loaded.representation == ["box", "padded"]
+    with pytest.raises(ValueError, match="not saved"):
+        loaded.set_params(representation="box", random_state=0).fit(X, y)
+
+
+@pytest.mark.parametrize("kind", CLASSIFIERS.values())
+def test_a_plain_shape_is_enclosed_again_with_its_options(kind, path, new_session):
+    cc.register(Padded())
+    model = kind(Padded(0.01), random_state=0).fit(X[:24], y[:24])
+    loaded = reloaded(model, path)
+    assert_same(model, loaded)
+    assert loaded.representation_ == Padded(0.01)
+
+
+def test_an_unregistered_shape_is_named_on_saving_and_on_loading(path, new_session):
+    model = cc.SubclassClassifier(Padded()).fit(X, y)
+    with pytest.warns(UserWarning, match=r"cc.register\(Padded\(\)\)"):
+        cc.save(model, path)
+    with pytest.raises(ValueError, match="'padded', which is not installed"):
+        cc.load(path)
+    cc.register(Padded())
+    assert_same(model, cc.load(path))
+
+
+def test_a_shape_that_changed_is_refused(path, new_session):
+    cc.register(Secretive())
+    cc.save(cc.SubclassClassifier("secretive").fit(X, y), path)
+    new_session()
+    cc.register(Secretive(0.01))
+    with pytest.raises(ValueError, match="rebuilds other regions"):
+        cc.load(path)
+
+
+class Impostor(Box):
+    pass
+
+
+class Custom(cc.SubclassClassifier):
+    pass
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: cc.SubclassClassifier(Secretive(0.01)).fit(X, y), "rebuilds other regions"),
+        (lambda: cc.SubclassClassifier(Impostor()).fit(X, y), "a name of its own"),
+        (lambda: Custom("box").fit(X, y), "not a Custom"),
+        (cc.SubclassClassifier, "not fitted"),
+    ],
+)
+def test_what_could_not_be_loaded_is_not_saved(make, cause, path, new_session):
+    cc.register(Secretive())
+    path.write_text("earlier")
+    with pytest.raises(ValueError, match=cause):
+        cc.save(make(), path)
+    assert path.read_text() == "earlier"
+
+
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+def test_the_kept_files_of_each_format_still_give_their_answers(version):
+    folder, kinds = KEPT / f"format-{version}", set()
+    rows, _ = cc.read_table(folder / "rows.csv")
+    for file in folder.glob("*.model"):
+        model, answers = cc.load(file), pd.read_csv(file.with_suffix(".csv"))
+        assert list(model.predict(rows)) == list(answers.pop("prediction"))
+        np.testing.assert_allclose(model.decision_function(rows), answers, rtol=1e-5, atol=1e-6)
+        assert len(model.explain(rows)) == len(rows)
+        assert "colour" in model.describe().features.index
+        kinds.add(type(model))
+    assert kinds == set(CLASSIFIERS.values())
