@@ -127,7 +127,7 @@ class RegionClassifier(ClassifierMixin, BaseEstimator):
             - ``runner_up``, ``runner_up_distance``, ``runner_up_from``: the same for the nearest
               other class.
             - ``tied``: whether the runner-up is as near, so that distance alone did not decide.
-            - ``unusual``: from 0 to 1, the share of training rows that are less remote.
+            - ``unusual``: from 0 to 1, about the share of training rows that are less remote.
             - ``filled``: the columns whose cells were empty.
             - ``unseen``: the columns with a new category, or a value beyond the training range.
         """
@@ -139,7 +139,8 @@ class RegionClassifier(ClassifierMixin, BaseEstimator):
         Parameters
         ----------
         max_regions : int or None
-            How many regions are printed. The tables hold them all.
+            How many regions are printed. None prints all, and cuts no rule short. The tables
+            always hold everything.
         all_bounds : bool
             Give a box every bound that a training value breaks, and not only those that keep out
             the regions of other classes.

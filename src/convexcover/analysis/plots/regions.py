@@ -42,6 +42,8 @@ class RegionDisplay:
     ----------
     ax_, figure_
     regions_ : PolyCollection
+    rings_ : PathCollection
+        A ring around each region that is too small to see.
     scatter_ : PathCollection
         The rows: at most 5,000 of them, drawn at random.
     surface_ : AxesImage or None
@@ -116,7 +118,8 @@ class RegionDisplay:
         self.regions_ = self._draw_regions(ax, colours)
         rows = np.random.default_rng(0).permutation(len(scene.spots))[:_MOST_ROWS]
         self.scatter_ = ax.scatter(
-            *scene.spots[rows].T,
+            scene.spots[rows, 0],
+            scene.spots[rows, 1],
             s=np.clip(5000 / len(rows), 3, 14),
             c=np.vstack([colours, [0.6, 0.6, 0.6]])[self.row_labels[rows]],
             edgecolors="white",
@@ -128,9 +131,8 @@ class RegionDisplay:
         ax.set_ylabel(scene.axis_names[1], **PLAIN)
         if scene.caveat:
             # Under the axis label, which leaves the title to the caller.
-            under = {"xycoords": ax.xaxis.label, "textcoords": "offset points", "xytext": (0, -4)}
-            style = {"ha": "center", "va": "top", "fontsize": "small", "color": INK}
-            ax.annotate(scene.caveat, (0.5, 0), **under, **style, **PLAIN)
+            note = ax.annotate(scene.caveat, (0.5, 0), (0, -4), ax.xaxis.label, "offset points")
+            note.set(ha="center", va="top", fontsize="small", color=INK)
         if legend:
             handles = [Line2D([], [], color=colour, marker="o", linestyle="") for colour in colours]
             add_legend(ax, handles, self.classes, "best")
@@ -167,8 +169,8 @@ class RegionDisplay:
         ax.add_collection(drawn, autolim=False)
         view = np.ptp(self.scene.limits, axis=0)
         tiny = [at for at, each in enumerate(polygons) if (np.ptp(each, 0) < _TINY * view).all()]
-        rings = np.reshape([polygons[at].mean(axis=0) for at in tiny], (-1, 2))
-        ax.scatter(*rings.T, s=55, facecolors="none", edgecolors=own[tiny], linewidths=1, zorder=2)
+        x, y = np.reshape([polygons[at].mean(axis=0) for at in tiny], (-1, 2)).T
+        self.rings_ = ax.scatter(x, y, 55, facecolors="none", edgecolors=list(own[tiny]), zorder=2)
         return drawn
 
 

@@ -71,7 +71,7 @@ def in_columns(
             np.ptp(limits, axis=0) / (resolution - 1),
         )
         traces = ((at, outlines.traced(model.regions_[at], grid)) for at in regions)
-        polygons = [(at, limits[0] + line * cell) for at, lines in traces for line in lines]
+        polygons = [(at, limits[0] + line * cell) for at, line in traces if line is not None]
     elif basis is None:
         raise ValueError(
             f"The regions do not determine {names[0]!r} and {names[1]!r}: one is constant, or the "
@@ -110,11 +110,9 @@ def _shadows(
     model: RegionClassifier, points: FloatArray, basis: FloatArray, regions: IndexArray
 ) -> list[tuple[int, FloatArray]]:
     """Project each region, or where its distances cannot tell how, the points that it holds."""
-    summary, spots = model.summary_, points @ basis
+    spots = points @ basis
     if traits_of(model.representation_).euclidean:
-        centre = summary.class_means.mean(axis=0)
-        size = float(np.linalg.norm(np.ptp(summary.class_means, axis=0)) + summary.radii[-1]) or 1.0
-        return [(at, outlines.shadow(model.regions_[at], basis, centre, size)) for at in regions]
+        return [(at, outlines.shadow(model.regions_[at], basis, model.summary_)) for at in regions]
     held = ((at, gap(model.regions_[at], points) <= model.atlas_.slack) for at in regions)
     return [(at, outlines.around(spots[rows])) for at, rows in held if rows.any()]
 
@@ -154,5 +152,6 @@ def _widened(limits: FloatArray, polygons: list[tuple[int, FloatArray]]) -> Floa
 
 def _grid(model: RegionClassifier, limits: FloatArray, resolution: int, slots: list[int]) -> Any:
     """Return rows that fill the limits, as the model takes them."""
-    cells = np.stack(np.meshgrid(*np.linspace(*limits, resolution).T), axis=-1).reshape(-1, 2)
+    ticks = np.linspace(limits[0], limits[1], resolution).T
+    cells = np.stack(np.meshgrid(*ticks), axis=-1).reshape(-1, 2)
     return pd.DataFrame(cells[:, slots], columns=getattr(model, "feature_names_in_", None))

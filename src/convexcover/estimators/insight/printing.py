@@ -1,6 +1,7 @@
 """A description as plain text and as HTML, from one outline."""
 
 import textwrap
+from collections.abc import Iterator
 from html import escape
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 WIDTH = 100
 #: The most that are printed. The tables hold them all.
-MOST_CONDITIONS, MOST_CHARACTERS, MOST_CLASSES, MOST_FEATURES, MOST_OVERLAPS = 8, 280, 30, 10, 5
+MOST_CONDITIONS, MOST_CHARACTERS, MOST_CLASSES, MOST_FEATURES, MOST_OVERLAPS = 12, 280, 30, 10, 5
 #: In more dimensions a volume tells the eye nothing, and it can take seconds to find.
 MOST_VOLUME_DIMENSIONS = 4
 
@@ -49,7 +50,7 @@ def outline(description: "Description") -> list[Section]:
         _features(description),
         _overlaps(description, shown),
     ]
-    return sections[:1] + [each for each in sections[1:] if each.table is None or len(each.table)]
+    return [each for each in sections if each.table is None or len(each.table)]
 
 
 def as_text(sections: list[Section]) -> str:
@@ -110,36 +111,42 @@ def _regions(description: "Description", shown: list[int]) -> Section:
     model, words = description.model, description.words
     dimension = model.summary_.class_means.shape[1]
     quantities = ["diameter", "volume"][: 1 + (dimension <= MOST_VOLUME_DIMENSIONS)]
+    clipped = _clipped if description.max_regions else list
     entries = []
     for index in shown:
         sizes = {quantity: description.measure(index, quantity) for quantity in quantities}
         facts = [counted(len(model.region_members_[index]), "member")]
         facts += [f"{quantity} {size:.3g}" for quantity, size in sizes.items() if size > 0]
         entries.append(
-            (_heading(model, index, ", ".join(facts)), _clipped(description.conditions(index)))
+            (_heading(model, index, ", ".join(facts)), clipped(description.conditions(index)))
         )
 
-    notes = list(_more(model.n_regions_ - len(shown), "in .regions"))
+    # The last rule of a list stays last.
+    place = len(shown) - lists.is_list(model)
+    entries[place:place] = [(m, []) for m in _more(model.n_regions_ - len(shown), "in .regions")]
+
+    if "axis" in words.jargon:
+        axes = [f"axis {n} = {words.linear(row, 0)}" for n, row in enumerate(np.eye(dimension), 1)]
+        entries.append(("The axes mix the columns:", clipped(axes)))
+    title = "Rules" if lists.is_list(model) else "Regions"
+    return Section(title, entries=tuple(entries), notes=tuple(_how_to_read(description)))
+
+
+def _how_to_read(description: "Description") -> Iterator[str]:
+    model, embedding = description.model, description.model.embedding_
     if lists.is_list(model):
         rest = "" if lists.catch_all(model).any() else ", or else the nearest"
-        notes.append(f"The first rule that covers a row decides{rest}.")
+        yield f"The first rule that covers a row decides{rest}."
     if description.rules.are_short:
-        notes.append("Only the bounds that keep out the other classes' regions are shown.")
-    if any((scale.origin, scale.unit) != (0, 1) for scale in model.embedding_.scales) or (
-        model.embedding_.metric or model.embedding_.codebooks
-    ):
-        notes.append(
+        yield "Only the bounds that keep out the other classes' regions are shown."
+    is_raw = all((scale.origin, scale.unit) == (0, 1) for scale in embedding.scales)
+    if not is_raw or embedding.metric or embedding.codebooks:
+        yield (
             "Values of columns are in their own units. Distances, diameters and volumes are in "
             "scaled units, those of model.embed(X)."
         )
-    if "axis" in words.jargon:
-        axes = [f"axis {n} = {words.linear(row, 0)}" for n, row in enumerate(np.eye(dimension), 1)]
-        entries.append(("The axes mix the columns:", _clipped(axes)))
-    if "scaled" in words.jargon:
-        notes.append("scaled(column) rises with the column, half by value and half by rank.")
-    return Section(
-        "Rules" if lists.is_list(model) else "Regions", entries=tuple(entries), notes=tuple(notes)
-    )
+    if "scaled" in description.words.jargon:
+        yield "scaled(column) rises with the column, half by value and half by rank."
 
 
 def _heading(model: "RegionClassifier", index: int, facts: str) -> str:

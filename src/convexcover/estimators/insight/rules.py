@@ -7,8 +7,9 @@ import attrs
 import numpy as np
 
 from convexcover.estimators.insight import lists
+from convexcover.estimators.insight.extent import BLUR, reaches
 from convexcover.estimators.insight.vocabulary import ColumnWords
-from convexcover.protocol import BoolArray, Describable, FloatArray
+from convexcover.protocol import BoolArray, Describable, FloatArray, Region, traits_of
 
 if TYPE_CHECKING:
     from convexcover.estimators.base import RegionClassifier
@@ -56,11 +57,25 @@ class Rules:
             negated_lower, upper = np.where(needed, own, np.inf)
             return self.words.bounds(-negated_lower, upper)
         if isinstance(region := model.regions_[index], Describable):
-            return list(region.describe(self.words))
+            return list(
+                region.describe(_Unmixed(self.words, region) if self._unmixes else self.words)
+            )
         if index not in summary.centred:
             return ["(the shape gives no description)"]
         centre, metric = summary.centres[summary.centred == index], model.embedding_.metric
         return [f"around {self.words.point((metric.apply(centre) if metric else centre)[0])}"]
+
+    @cached_property
+    def _unmixes(self) -> bool:
+        """Whether the metric mixes the columns, and a region's extent along them can be found."""
+        metric = self.model.embedding_.metric
+        if (
+            metric is None
+            or not metric.mixes
+            or not traits_of(self.model.representation_).euclidean
+        ):
+            return False
+        return bool(np.linalg.matrix_rank(metric.weights) == len(metric.kept))
 
     @cached_property
     def _limits(self) -> FloatArray:
@@ -87,6 +102,28 @@ def needed_bounds(own: FloatArray, rivals: FloatArray) -> BoolArray:
         best = np.lexsort((room, left.sum(axis=0)))[-1]
         needed[best], left = True, left[~left[:, best]]
     return needed.reshape(own.shape)
+
+
+@attrs.frozen
+class _Unmixed:
+    """A vocabulary that gives a region's extent along the columns, in place of the mixed axes.
+
+    Only isotropic shapes get mixed axes, so their bounds are never more than an extent.
+    """
+
+    words: ColumnWords
+    region: Region
+
+    def point(self, x: FloatArray) -> str:
+        return self.words.point(x)
+
+    def linear(self, coefficients: FloatArray, constant: float) -> str:
+        return self.words.linear(coefficients, constant)
+
+    def bounds(self, lower: FloatArray, upper: FloatArray) -> list[str]:
+        normals, summary = self.words.unmixing.T, self.words.summary
+        ends = [sign * reaches(self.region, sign * normals, summary) for sign in (-1, 1)]
+        return self.words.feature_bounds(np.array(ends), BLUR)
 
 
 _BOUNDS = "bounds"

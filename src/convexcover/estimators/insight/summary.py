@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from convexcover.engine.problem import gap
 from convexcover.estimators.insight.attribution import region_gaps
 from convexcover.estimators.schema import GAP, Table
 from convexcover.protocol import BoolArray, FloatArray, IndexArray
@@ -58,18 +59,14 @@ class Summary:
         """Summarise the rows that `model` was just fitted to."""
         # A generator of its own, so that the summary leaves the model's random state alone.
         rows = np.random.default_rng(0).choice(len(table), min(SAMPLE, len(table)), replace=False)
-        sample, class_rows = table[rows], np.bincount(labels)
-        points = model.embedding_.points(sample)
+        points, class_rows = model.embedding_.points(table[rows]), np.bincount(labels)
 
-        # A member would lie no farther from the regions than from the nearest other member.
-        spacings = _neighbour_distances(points[:PROBES], points)
-        is_member = np.zeros(len(table), dtype=bool)
-        is_member[np.concatenate(model.region_members_)] = True
-        if len(strays := np.flatnonzero(~is_member[rows[:PROBES]])):
-            spacings[strays] = np.maximum(
-                spacings[strays], region_gaps(model, points[strays]).min(axis=1)
-            )
-
+        # A row left out would miss the regions by about its distance to the nearest other row,
+        # or by more where editing, pruning or thinning leaves even training rows outside.
+        spacings = np.maximum(
+            _neighbour_distances(points[:PROBES], points),
+            _own_gaps(model, rows[:PROBES], points[:PROBES], len(table)),
+        )
         return cls(
             class_rows,
             class_rows if offered is None else np.bincount(labels[offered], None, len(class_rows)),
@@ -82,13 +79,14 @@ class Summary:
         )
 
     def unusualness(self, points: FloatArray, gaps: FloatArray) -> FloatArray:
-        """Return the share of training rows that each point outdoes in remoteness, (n,).
+        """Estimate the share of training rows that are less remote than each point, (n,).
 
         `gaps`, the distances to the nearest region, find the holes in the data. The class means
         find what a roomy region would swallow.
         """
         radii = cdist(points, self.class_means).min(axis=1)
-        return np.maximum(_rank(radii, self.radii), _rank(gaps, self.spacings))
+        # Squared, since an ordinary row has two chances to rank high.
+        return np.maximum(_rank(radii, self.radii), _rank(gaps, self.spacings)) ** 2
 
 
 def _rank(values: FloatArray, ordered: FloatArray) -> FloatArray:
@@ -102,6 +100,21 @@ def _neighbour_distances(probes: FloatArray, points: FloatArray) -> FloatArray:
     closeness -= np.einsum("ij,ij->i", centred, centred) / 2
     np.fill_diagonal(closeness, -np.inf)
     return np.linalg.norm(probes - points[closeness.argmax(axis=1)], axis=1)
+
+
+def _own_gaps(
+    model: "RegionClassifier", rows: IndexArray, points: FloatArray, n_rows: int
+) -> FloatArray:
+    """Measure each member to one of its regions, and any other row to the nearest."""
+    owners, members = np.full(n_rows, -1), model.region_members_
+    for index in np.argsort(model.atlas_.sizes):
+        owners[members[index]] = index
+    owners, gaps = owners[rows], np.empty(len(rows))
+    for owner in np.unique(owners):
+        own = points[owners == owner]
+        found = gap(model.regions_[owner], own) if owner >= 0 else region_gaps(model, own).min(1)
+        gaps[owners == owner] = found
+    return gaps
 
 
 def _means_and_radii(points: FloatArray, labels: IndexArray) -> tuple[FloatArray, FloatArray]:

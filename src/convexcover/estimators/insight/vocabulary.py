@@ -32,7 +32,7 @@ class ColumnWords:
     jargon: set[str] = attrs.field(factory=set)
 
     def point(self, x: FloatArray) -> str:
-        features, schema = self.features_at(x), self.embedding.schema
+        features, schema = self._features_at(x), self.embedding.schema
         said = {}
         for slot, scale in enumerate(self.embedding.scales):
             value = float(scale.invert(features[slot : slot + 1])[0])
@@ -41,7 +41,7 @@ class ColumnWords:
             errors = np.abs(book - features[part]) @ np.isin(part, self._metric.kept)
             sign = "=" if errors.min() <= NOISE else "≈"
             said[schema.categorical[slot]] = f"{sign} {names[errors.argmin()]}"
-        return "(" + ", ".join(f"{schema.names[at]} {said[at]}" for at in self.columns) + ")"
+        return "(" + ", ".join(f"{schema.names[at]} {said[at]}" for at in self._columns) + ")"
 
     def bounds(self, lower: FloatArray, upper: FloatArray) -> list[str]:
         """State the bounds that some training value breaks, the tightest first."""
@@ -50,13 +50,16 @@ class ColumnWords:
             spans = np.abs([lower, upper]).max(axis=0)
             limits = enumerate(zip(lower, upper, spans, strict=True), 1)
             return [_interval(f"axis {number}", *each) for number, each in limits]
-        low, high = np.full((2, len(self.embedding.sources)), [[-np.inf], [np.inf]])
-        kept = self._metric.kept
-        low[kept], high[kept] = np.sort(np.array([lower, upper]) / self._metric.weights, axis=0)
-        found = [self._numeric_bounds(slot, low[slot], high[slot]) for slot in self._slots]
+        return self.feature_bounds(np.sort(np.array([lower, upper]) / self._metric.weights, axis=0))
+
+    def feature_bounds(self, ends: FloatArray, noise: float = NOISE) -> list[str]:
+        """State the lower and upper `ends` of the features that the metric keeps, (2, n_kept)."""
+        low, high = limits = np.full((2, len(self.embedding.sources)), [[-np.inf], [np.inf]])
+        limits[:, self._metric.kept] = ends
+        found = [self._numeric_bounds(slot, low[slot], high[slot], noise) for slot in self._slots]
         for slot, (_, _, part) in enumerate(self._categorical):
             book = self.embedding.codebooks[slot]
-            within = ((book >= low[part] - NOISE) & (book <= high[part] + NOISE)).all(axis=1)
+            within = ((book >= low[part] - noise) & (book <= high[part] + noise)).all(axis=1)
             found.append((within[self._seen(slot)].mean(), self.membership(slot, within)))
         return [text for _, text in sorted(found, key=lambda each: each[0]) if text]
 
@@ -93,31 +96,33 @@ class ColumnWords:
             return f"{name} not in {{{', '.join(values[~allowed])}}}"
         return f"{name} in {{{', '.join(values[allowed])}}}"
 
-    def features_at(self, x: FloatArray) -> FloatArray:
+    def _features_at(self, x: FloatArray) -> FloatArray:
         """Return features that map to `x`: of many, those nearest the middle of the data."""
         metric, features = self._metric, self.summary.centres.mean(axis=0)
         if metric.mixes:
-            features[metric.kept] += (x - metric.apply(features[None])[0]) @ self._unmixing
+            features[metric.kept] += (x - metric.apply(features[None])[0]) @ self.unmixing
         else:
             features[metric.kept] = x / metric.weights
         return features
 
     @cached_property
-    def columns(self) -> list[int]:
+    def _columns(self) -> list[int]:
         """The columns that the regions depend on."""
         return np.unique(self.embedding.sources[self._metric.kept]).tolist()
 
-    def _numeric_bounds(self, slot: int, low: float, high: float) -> tuple[float, str]:
+    def _numeric_bounds(
+        self, slot: int, low: float, high: float, noise: float
+    ) -> tuple[float, str]:
         """Return the share of the column's range that the bounds leave, and their text."""
         least, most = self._scaled_ranges[:, slot]
-        room = NOISE * (most - least)
+        room = noise * (most - least)
         cuts = np.array([low > least + room, high < most - room])
         if most <= least or not cuts.any():
             return 1.0, ""
         schema, ends = self.embedding.schema, np.clip([low, high], least, most)
         values = self.embedding.scales[slot].invert(ends)
-        start, end = values if low == high else np.where(cuts, values, [-np.inf, np.inf])
-        text = _interval(schema.names[schema.numeric[slot]], start, end, self._spans[slot])
+        start, end = values if high - low <= room else np.where(cuts, values, [-np.inf, np.inf])
+        text = _interval(schema.names[schema.numeric[slot]], start, end, self._spans[slot], noise)
         return np.ptp(ends) / (most - least), text
 
     def _centred(self, name: str, slot: int) -> tuple[str, float]:
@@ -143,7 +148,8 @@ class ColumnWords:
         return self.embedding.metric or Metric(np.arange(width), np.ones(width))
 
     @cached_property
-    def _unmixing(self) -> FloatArray:
+    def unmixing(self) -> FloatArray:
+        """The map from points back to the features that the metric mixes."""
         return np.linalg.pinv(self._metric.weights).astype(np.float64)
 
     @cached_property
@@ -169,12 +175,13 @@ class ColumnWords:
         return columns
 
 
-def _interval(name: str, low: float, high: float, span: float) -> str:
-    """Round outward, so that every member meets the condition as it is written."""
-    if low == high:
-        return f"{name} = {figure(low, span)}"
+def _interval(name: str, low: float, high: float, span: float, noise: float = NOISE) -> str:
+    """Round outward, so that whatever lies within the bounds meets them as they are written."""
+    if high - low <= noise * span:
+        return f"{name} = {figure(low, span, round, noise)}"
     if low == -np.inf:
-        return f"{name} ≤ {figure(high, span, math.ceil)}"
+        return f"{name} ≤ {figure(high, span, math.ceil, noise)}"
+    least = figure(low, span, math.floor, noise)
     if high == np.inf:
-        return f"{name} ≥ {figure(low, span, math.floor)}"
-    return f"{figure(low, span, math.floor)} ≤ {name} ≤ {figure(high, span, math.ceil)}"
+        return f"{name} ≥ {least}"
+    return f"{least} ≤ {name} ≤ {figure(high, span, math.ceil, noise)}"

@@ -10,15 +10,18 @@ DIGITS = 4
 NOISE = 1e-9
 
 
-def figure(value: float, span: float, rounding: Callable[[float], int] = round) -> str:
+def figure(
+    value: float, span: float, rounding: Callable[[float], int] = round, noise: float = NOISE
+) -> str:
     """Write a value with a few digits, and enough to tell apart the values within `span`."""
     span = span if 0 < span < math.inf else abs(value)
-    if abs(value) <= NOISE * span:
+    if abs(value) <= noise * span:
         return "0"
-    step = 10.0 ** (math.floor(math.log10(min(abs(value), span))) - DIGITS)
+    last_digit = math.floor(math.log10(min(abs(value), span))) - DIGITS
+    step = 10.0 ** max(last_digit, math.ceil(math.log10(noise * span)))
     steps = value / step
     # Noise must not push a value of few digits over a step.
-    is_whole = abs(steps - round(steps)) * step <= NOISE * span
+    is_whole = abs(steps - round(steps)) * step <= noise * span
     return f"{(round(steps) if is_whole else rounding(steps)) * step:.15g}"
 
 

@@ -1,0 +1,26 @@
+"""How far a region reaches, found from its distances alone."""
+
+import numpy as np
+
+from convexcover.engine.problem import gap
+from convexcover.estimators.insight.summary import Summary
+from convexcover.protocol import FloatArray, Region
+
+#: How many times the size of the data a point must be away to see a region as from infinity.
+FAR = 1e5
+#: What a solver that works from so far away may miss, as a share of the size of the data.
+BLUR = 1e-5
+
+
+def reaches(region: Region, normals: FloatArray, summary: Summary) -> FloatArray:
+    """Return the greatest normal · x over a region with Euclidean distances, (k, d) -> (k,).
+
+    From far away along a normal, the distance falls short of the way to the middle of the data by
+    just as much as the region reaches out that way.
+    """
+    means, lengths = summary.class_means, np.linalg.norm(normals, axis=1)
+    middle, size = means.mean(axis=0), np.linalg.norm(np.ptp(means, axis=0)) + summary.radii[-1]
+    units, way = normals / np.where(lengths > 0, lengths, 1)[:, None], FAR * (size or 1.0)
+    near, far = (each - gap(region, middle + each * units) for each in (way, 2 * way))
+    # The error falls as 1 / way, so two measurements cancel it.
+    return normals @ middle + (2 * far - near) * lengths
