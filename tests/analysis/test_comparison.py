@@ -37,7 +37,7 @@ TIMES = ["fit_seconds", "predict_seconds"]
 
 
 def quick(X, y, shapes=("box",), **options):
-    return cc.compare(X, y, shapes, **{"method": "subclass", "progress": False} | options)
+    return cc.compare(X, y, shapes, **{"method": "paper", "progress": False} | options)
 
 
 def untimed(result):
@@ -94,7 +94,7 @@ def test_the_default_is_the_tuned_classifier():
     scores = cross_validate(model, X, y, cv=StratifiedKFold(2, shuffle=True, random_state=5))
     assert found.fold_scores["accuracy"].tolist() == pytest.approx(scores["test_score"])
     assert found.loc["box", "regions"] == 3
-    assert isinstance(quick(X, y, method="decision-list").refit("box"), cc.DecisionListClassifier)
+    assert isinstance(quick(X, y, method="list").refit("box"), cc.DecisionListClassifier)
 
 
 def test_folds_that_agree_do_not_claim_certainty():
@@ -167,6 +167,13 @@ def test_classes_smaller_than_the_folds_work(labels):
     assert found.confusion("box").to_numpy().sum() == len(labels)
 
 
+def test_weights_reach_baselines_whose_labels_are_digits_as_text():
+    labels = np.array(["01", "02", "3+"])[y]
+    options = {"baselines": ["logistic", "svm", "tree", "forest"], "cv": 2}
+    found = untimed(quick(X[:, 1:2], labels, [], class_weight={"02": 1000}, **options))
+    assert (found["recall_02"] > 0.85).all()
+
+
 def test_groups_stay_together():
     rng = np.random.default_rng(0)
     groups = np.arange(60).repeat(3)
@@ -194,7 +201,7 @@ def test_an_unseeded_splitter_is_asked_once():
         ({"cv": KFold(), "groups": np.arange(150) % 9}, "both sides"),
         ({"groups": [1, 2]}, "groups has 2"),
         ({"class_weight": {7: 1}}, "not a class"),
-        ({"method": "decision-list", "max_regions": 4}, "takes no max_regions"),
+        ({"method": "list", "max_regions": 4}, "takes no max_regions"),
     ],
 )
 def test_bad_input_is_refused_before_any_fit(options, message):

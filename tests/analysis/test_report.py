@@ -13,7 +13,7 @@ from sklearn.datasets import load_iris
 import convexcover as cc
 
 NAMES = ["<script>alert(1)</script>", "[bold]$x^$", "=1+1", "\x1b[2J{{ 7 * 7 }}"]
-QUICK = {"method": "subclass", "cv": 2, "progress": False}
+QUICK = {"method": "paper", "cv": 2, "progress": False}
 
 
 class Page(HTMLParser):

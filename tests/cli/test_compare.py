@@ -8,7 +8,7 @@ import pytest
 
 from convexcover.cli import main
 
-QUICK = ["-r", "box", "--method", "subclass"]
+QUICK = ["-r", "box", "--method", "paper"]
 
 
 @pytest.fixture

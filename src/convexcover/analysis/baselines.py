@@ -1,6 +1,8 @@
 """The usual classifiers, prepared and tuned well enough to be worth beating."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from contextlib import suppress
 from functools import partial
 from typing import Any, Self
 
@@ -57,13 +59,27 @@ class Setting:
     class_weight: ClassWeight
     seed: int
 
+    @property
+    def weights(self) -> Any:
+        """`class_weight` for scikit-learn, which may look the label "7" up as the number 7.
+
+        Where "7" and "07" weigh differently the number is left out, so that neither is misweighed.
+        """
+        if not isinstance(self.class_weight, Mapping):
+            return self.class_weight
+        by_number = defaultdict(set)
+        for label, weight in self.class_weight.items():
+            with suppress(ValueError):
+                by_number[int(label)].add(weight)
+        return {n: min(w) for n, w in by_number.items() if len(w) == 1} | dict(self.class_weight)
+
     def prepared(self, estimator: Any) -> Pipeline:
         """Put `estimator` behind preprocessing, which is then fitted within each fold."""
         return Pipeline([("prepare", Standardiser(self.categorical)), ("classify", estimator)])
 
     def tuned(self, estimator: Any, **grid: list[Any]) -> Pipeline:
         """Also search `grid` within each fold. Of equally good settings, the first wins."""
-        scoring = partial(_weighted_accuracy, class_weight=self.class_weight)
+        scoring = partial(_weighted_accuracy, class_weight=self.weights)
         folds = TuningFolds(self.seed)
         return self.prepared(
             GridSearchCV(estimator, grid, scoring=scoring, cv=folds, error_score="raise")
@@ -79,7 +95,7 @@ def _majority(setting: Setting) -> Any:
 
 
 def _logistic(setting: Setting) -> Any:
-    model = LogisticRegression(class_weight=setting.class_weight, max_iter=5000)
+    model = LogisticRegression(class_weight=setting.weights, max_iter=5000)
     return setting.tuned(model, C=[1, 0.1, 10])
 
 
@@ -91,16 +107,16 @@ def _knn(setting: Setting) -> Any:
 def _svm(setting: Setting) -> Any:
     # Each prepared column has a variance of about 1.
     gammas = [factor / setting.n_columns for factor in (1, 0.2, 5)]
-    return setting.tuned(SVC(class_weight=setting.class_weight), C=[1, 10, 100, 0.1], gamma=gammas)
+    return setting.tuned(SVC(class_weight=setting.weights), C=[1, 10, 100, 0.1], gamma=gammas)
 
 
 def _tree(setting: Setting) -> Any:
-    model = DecisionTreeClassifier(class_weight=setting.class_weight, random_state=setting.seed)
+    model = DecisionTreeClassifier(class_weight=setting.weights, random_state=setting.seed)
     return setting.tuned(model, ccp_alpha=[0.03, 0.01, 0.003, 0.001, 0.0])
 
 
 def _forest(setting: Setting) -> Any:
-    model = RandomForestClassifier(class_weight=setting.class_weight, random_state=setting.seed)
+    model = RandomForestClassifier(class_weight=setting.weights, random_state=setting.seed)
     return setting.prepared(model)
 
 

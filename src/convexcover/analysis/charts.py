@@ -72,7 +72,8 @@ def regions(model: Any, study: Study) -> str:
     figure = Figure(figsize=(5.8, 4.6), layout="constrained")
     y = study.classes[study.labels]
     shown = RegionDisplay.from_estimator(model, study.X, y, ax=figure.subplots())
-    shown.scatter_.set_rasterized(True)  # which keeps the page small
+    for crowd in (shown.regions_, shown.scatter_):
+        crowd.set_rasterized(True)  # which keeps the page small
     return _as_uri(figure)
 
 
@@ -82,5 +83,5 @@ def _as_uri(figure: Figure) -> str:
     svg = io.BytesIO()
     with rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure.savefig(svg, format="svg", dpi=170, metadata={"Date": None})
+        figure.savefig(svg, format="svg", dpi=140, metadata={"Date": None})
     return f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"

@@ -24,8 +24,8 @@ from convexcover.estimators.subclass_cv import SubclassClassifierCV
 
 METHODS = {
     "tuned": SubclassClassifierCV,
-    "subclass": SubclassClassifier,
-    "decision-list": DecisionListClassifier,
+    "paper": SubclassClassifier,
+    "list": DecisionListClassifier,
 }
 
 
@@ -58,7 +58,7 @@ def compare(
         installed representation.
     baselines : list or dict
         Any of "majority", "logistic", "knn", "svm", "tree" and "forest", or estimators.
-    method : {"tuned", "subclass", "decision-list"}
+    method : {"tuned", "paper", "list"}
         Fit each shape by `SubclassClassifierCV`, `SubclassClassifier` or `DecisionListClassifier`.
     cv : int, splitter, or iterable of (train, test)
         A number means that many shuffled, stratified folds.
@@ -159,7 +159,7 @@ def _scorers(scoring: Any, default: str) -> dict[str, Any]:
                 f"Unknown scoring {scorer!r}. Name a scikit-learn scorer, such as "
                 "accuracy, balanced_accuracy, f1_macro or roc_auc."
             )
-        if name in (*SHARES, *COSTS) and scorer != name:
+        if name in (*SHARES, *COSTS, "kind", "p_value", "error") and scorer != name:
             raise ValueError(f"The column {name!r} is taken. Give that scorer another name.")
     return {name: get_scorer(scorer) for name, scorer in (named or {default: default}).items()}
 

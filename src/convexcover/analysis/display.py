@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import jinja2
 import numpy as np
 from rich.console import Console
+from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
@@ -15,7 +16,7 @@ from convexcover.estimators.insight.wording import counted, printable
 
 WIDTH = 80
 UNKNOWN = "-"
-LONGEST_NAME, LONGEST_ERROR = 24, 400
+LONGEST_NAME, LONGEST_ERROR = 32, 400
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("convexcover.analysis"),
@@ -140,7 +141,7 @@ def _interval(row: Any, metric: str) -> str:
     low, high = row[f"{metric}_low"], row[f"{metric}_high"]
     if metric in SHARES:
         return f"{100 * low:.1f} - {100 * high:.1f}".replace("100.0", "100")
-    return UNKNOWN if np.isnan(low) else f"{low:.3g} to {high:.3g}"
+    return UNKNOWN if np.isnan(low) else f"{score(low, metric)} to {score(high, metric)}"
 
 
 def _size(value: float) -> str:
@@ -189,7 +190,9 @@ def _notes(study: Study) -> list[str]:
     counts = np.bincount(study.labels)
     if rare := [clipped(name) for name in study.classes[counts < min(len(study.folds), 5)]]:
         listed = ", ".join(rare[:5]) + (f" and {len(rare) - 5:,} more" if len(rare) > 5 else "")
-        notes.append(f"Too few rows for every fold, so their recall is rough: {listed}.")
+        notes.append(
+            f"These classes have fewer rows than folds, so their recall is rough: {listed}."
+        )
     return notes
 
 
@@ -206,7 +209,7 @@ def _grid(headings: list[str], rows: list[Row], part: str) -> str:
     for above, row in zip([rows[0], *rows], rows, strict=False):
         if row.kind != above.kind:
             table.add_row(row.kind)
-        table.add_row(Text(f"  {row.label}"), *map(Text, getattr(row, part)))
+        table.add_row(Padding.indent(Text(row.label), 2), *map(Text, getattr(row, part)))
     return _printed(table)
 
 

@@ -19,6 +19,8 @@ from convexcover.protocol import IndexArray
 #: The scores that every comparison has. Both are shares of rows.
 SHARES = ("accuracy", "balanced_accuracy")
 COSTS = ("regions", "stored_numbers", "fit_seconds", "predict_seconds")
+#: How the names begin of the scikit-learn scorers that cannot exceed 1.
+_AT_MOST_ONE = ("average_precision", "f1", "jaccard", "matthews", "precision", "recall", "roc_auc")
 
 
 @attrs.frozen(eq=False, slots=False, kw_only=True)
@@ -157,7 +159,8 @@ class Study:
             if name in SHARES:
                 ends = statistics.share_interval(scores, self._test_ratio, self._evidence[name])
             else:
-                ends = statistics.interval(scores, self._test_ratio)
+                low, high = statistics.interval(scores, self._test_ratio)
+                ends = low, np.minimum(high, 1 if name.startswith(_AT_MOST_ONE) else np.inf)
             row += [means[name], *ends]
         p_value = np.nan if self.best is None else self.p_values.loc[label, self.best]
         return [*row, *means[list(COSTS)], p_value, *self.recalls.loc[label]]
