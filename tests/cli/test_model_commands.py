@@ -17,7 +17,7 @@ from convexcover.cli import main
 from convexcover.cli.terminal import announcing_compilation
 
 COMMAND = [sys.executable, "-m", "convexcover"]
-QUICK = ["-r", "box", "--method", "subclass"]
+QUICK = ["-r", "box", "--method", "paper"]
 
 
 @pytest.fixture
@@ -83,7 +83,7 @@ def test_flags_reach_the_reader_and_the_classifier(run, rows):
     assert (model.max_regions, model.cv, model.scoring) == (3, 2, "accuracy")
 
 
-@pytest.mark.parametrize("method", ["tuned", "subclass", "decision-list"])
+@pytest.mark.parametrize("method", ["tuned", "paper", "list"])
 def test_predict_matches_columns_by_name_and_spells_labels_as_trained(method, run, rows):
     run("fit", "rows.csv", "-o", "m", "-r", "box", "--method", method)
     rows.assign(extra=1).drop(columns="kind").iloc[:, ::-1].to_csv("new.csv", sep=";", index=False)
@@ -160,8 +160,8 @@ def test_text_stays_text(run, rows):
         ("fit rows.csv -o .", "is a folder"),
         ("fit rows.csv -o ./rows.csv", "also an input"),
         ("fit rows.csv -o model -r blob", "known ones"),
-        ("fit rows.csv -o model -r box,ball --method subclass", "takes one -r"),
-        ("fit rows.csv -o model --method decision-list --max-regions 3", "takes no --max-regions"),
+        ("fit rows.csv -o model -r box,ball --method paper", "takes one -r"),
+        ("fit rows.csv -o model --method list --max-regions 3", "takes no --max-regions"),
         ("fit rows.csv -o model --max-regions 2", "too few"),
         ("fit rows.csv -o model --scoring luck", "luck"),
         ("fit rows.csv -o model --class-weight 7=2", "LABEL=WEIGHT"),

@@ -119,6 +119,7 @@ def test_the_same_fit_gives_the_same_bytes(tmp_path):
         np.array([0.0, 2.0], dtype=np.float32),
         np.array([True, False]),
         np.array(["=é", ""]),
+        np.array(["a", "é"], dtype="T"),
         np.array([b"a", b"\xff"]),
         np.array(["01", "\x1b\0"], dtype=object),
         np.array([np.str_("a"), np.str_("b")], dtype=object),

@@ -16,8 +16,8 @@ from convexcover.cli import compare, models, shapes
 from convexcover.cli.options import Command
 from convexcover.cli.terminal import announcing_compilation, say
 
-#: Exit statuses. Typer gives 130 after Ctrl-C, and `verify` 1 for a broken law.
-FAILED, PIPE_CLOSED = 2, 141
+#: Exit statuses. A command gives 1 for a verdict, such as a broken law.
+FAILED, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
 app = typer.Typer(
     help="Classify with convex sets: compare shapes on your data, fit a model, verify a plugin.",
@@ -75,12 +75,16 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        sys.exit(app(sys.argv[1:] or ["--help"], "convexcover", standalone_mode=False))
+        status = app(sys.argv[1:] or ["--help"], "convexcover", standalone_mode=False)
     except Exception as error:
         if os.environ.get("CONVEXCOVER_TRACEBACK"):
             raise
         say(f"Error: {_explained(error)}")
-        sys.exit(FAILED)
+        status = FAILED
+    if status == INTERRUPTED:
+        # Workers may still be inside compiled code, which aborts if Python shuts down around it.
+        os._exit(status)
+    sys.exit(status)
 
 
 def _explained(error: Exception) -> str:

@@ -1,6 +1,6 @@
 """What the model commands print."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -24,7 +24,7 @@ def fit_report(model: RegionClassifier) -> str:
     return "\n".join(lines)
 
 
-def score_report(truth: Iterable[str], predicted: Iterable[str], classes: Sequence[str]) -> str:
+def score_report(truth: pd.Series, predicted: Sequence[str], classes: Sequence[str]) -> str:
     """Give the accuracy, each class's recall and precision, and the confusion matrix."""
     counts = pd.crosstab(np.array(truth, dtype=object), np.array(predicted, dtype=object))
     unseen = [label for label in counts.index if label not in classes]

@@ -23,8 +23,8 @@ Model = Annotated[Path, Argument(metavar="MODEL", help="A file that fit or cc.sa
 
 class Method(StrEnum):
     TUNED = "tuned"
-    SUBCLASS = "subclass"
-    DECISION_LIST = "decision-list"
+    PAPER = "paper"
+    LIST = "list"
 
 
 @options.reads_table
@@ -43,8 +43,8 @@ def fit(
     method: Annotated[
         Method,
         Option(
-            help="tuned chooses its settings by cross-validation, subclass is the method as "
-            "published, and decision-list is CH1."
+            help="tuned chooses its settings by cross-validation, paper is the subclass method as "
+            "published, and list is a decision list."
         ),
     ] = Method.TUNED,
     cv: Annotated[
@@ -96,8 +96,8 @@ def _classifier(method: Method, shapes: list[str], settings: dict[str, Any]) -> 
         raise ValueError(f"--method {method} takes one -r. Only --method tuned chooses among them.")
     kind = {
         Method.TUNED: cc.SubclassClassifierCV,
-        Method.SUBCLASS: cc.SubclassClassifier,
-        Method.DECISION_LIST: cc.DecisionListClassifier,
+        Method.PAPER: cc.SubclassClassifier,
+        Method.LIST: cc.DecisionListClassifier,
     }[method]
     model = kind(shapes if len(shapes) > 1 else shapes[0])
     given = {name: value for name, value in settings.items() if value}

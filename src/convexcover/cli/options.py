@@ -110,7 +110,7 @@ def _with_options(command: Command, *groups: Callable[..., dict[str, Any]]) -> C
 
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
-        reading = {}
+        reading: dict[str, Any] = {}
         for group in groups:
             reading |= group(**{p.name: arguments.pop(p.name) for p in _parameters(group)})
         command(**arguments, reading=reading)

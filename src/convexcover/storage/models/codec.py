@@ -54,6 +54,7 @@ def _spelled(kind: type, read: Callable[[str], Any]) -> Compound:
 #: Containers, and the types that labels come in. A subclass stands before its base.
 COMPOUNDS = {
     "tuple": Compound(tuple, list, lambda *items: items),
+    "set": Compound(set, lambda items: sorted(items, key=repr), lambda *items: set(items)),
     "dict": Compound(Mapping, lambda m: [list(pair) for pair in m.items()], lambda *p: dict(p)),
     "bytes": Compound(bytes, lambda value: [value.hex()], bytes.fromhex),
     "float": _spelled(float, float),
@@ -87,6 +88,8 @@ class Encoder:
         if isinstance(value, np.ndarray):
             if value.dtype == object:
                 return {"objects": self.encode(value.tolist())}
+            if value.dtype.kind == "T":
+                return {"strings": value.tolist()}
             return {"array": self._array(value)}
         is_number = isinstance(value, int) or (isinstance(value, float) and math.isfinite(value))
         if value is None or is_number or isinstance(value, str):
@@ -143,6 +146,8 @@ class Decoder:
             return self._array(*content)[()]
         if tag == "objects":
             return np.fromiter(self.decode(content), dtype=object)
+        if tag == "strings":
+            return np.array(content, dtype="T")
         if tag == "representation":
             name, options = self.decode(content)
             return with_options(self._shapes[name], options) if name in self._shapes else name

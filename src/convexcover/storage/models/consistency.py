@@ -73,7 +73,7 @@ def _check_embedding(embedding: Embedding) -> int:
 
 
 def _is_scale(scale: ColumnScale) -> bool:
-    return (
+    return bool(
         np.isfinite([scale.fill, scale.origin]).all()
         and scale.unit > 0
         and _are_finite(scale.knots, None)

@@ -67,9 +67,10 @@ def model_of(state: dict[str, Any]) -> RegionClassifier:
             f"it needs the representation {shape!r}, which is not installed. Install its plugin, "
             "or pass it to cc.register before loading."
         )
-    model = CLASSIFIERS[state["classifier"]](**state["parameters"])
+    model: RegionClassifier = CLASSIFIERS[state["classifier"]](**state["parameters"])
     require(all(map(_FITTED.fullmatch, state["fitted"])), "the names of the attributes")
-    vars(model).update(state["fitted"])
+    for name, value in state["fitted"].items():
+        setattr(model, name, value)
     if state["regions"] is None:
         regions = [shape.enclose(as_finite_points(Z)) for Z in state["fitted"]["region_points_"]]
     elif isinstance(shape, Storable):
