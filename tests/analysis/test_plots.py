@@ -83,6 +83,15 @@ def test_points_and_segments_are_in_sight(shape):
     assert np.allclose(display.rings_.get_offsets(), X[2:], atol=cell)
 
 
+def test_a_wild_value_does_not_blur_the_other_regions():
+    X, y = load_iris(return_X_y=True)
+    X[-1, 0] = 1e12
+    model = fitted("hull", X, y)
+    polygon = dict(draw(model, X[:-1], columns=[2, 3]).scene.outlines)[0]
+    corners = [polygon.min(axis=0), polygon.max(axis=0)]
+    assert np.allclose(corners, [[1, 0.1], [1.9, 0.6]], atol=2e-3)
+
+
 def test_the_shadow_of_a_box_on_two_columns_is_their_bounds():
     X, y = load_iris(return_X_y=True, as_frame=True)
     model, columns = fitted("box", X, y), ["petal width (cm)", "sepal length (cm)"]

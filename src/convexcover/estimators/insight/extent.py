@@ -18,9 +18,13 @@ def reaches(region: Region, normals: FloatArray, summary: Summary) -> FloatArray
     From far away along a normal, the distance falls short of the way to the middle of the data by
     just as much as the region reaches out that way.
     """
-    means, lengths = summary.class_means, np.linalg.norm(normals, axis=1)
-    middle, size = means.mean(axis=0), np.linalg.norm(np.ptp(means, axis=0)) + summary.radii[-1]
-    units, way = normals / np.where(lengths > 0, lengths, 1)[:, None], FAR * (size or 1.0)
+    # The least mean and the median radius, which one wild value cannot carry off.
+    middle, lengths = min(summary.class_means, key=np.linalg.norm), np.linalg.norm(normals, axis=1)
+    size = 4 * np.median(summary.radii) + gap(region, np.array([middle]))[0]
+    units, way = (
+        normals / np.where(lengths > 0, lengths, 1)[:, None],
+        FAR * (size or summary.radii[-1] or 1.0),
+    )
     near, far = (each - gap(region, middle + each * units) for each in (way, 2 * way))
     # The error falls as 1 / way, so two measurements cancel it.
     return normals @ middle + (2 * far - near) * lengths
