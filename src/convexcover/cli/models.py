@@ -49,7 +49,7 @@ def fit(
     ] = Method.TUNED,
     cv: Annotated[
         int | None,
-        Option("--cv", "--folds", min=2, metavar="N", help="The folds that choose the settings."),
+        Option(min=2, metavar="N", help="The folds that choose the settings."),
     ] = None,
     scoring: Annotated[
         str | None,

@@ -27,7 +27,7 @@ def check_model(model: RegionClassifier) -> int:
     dimension = _check_embedding(model.embedding_)
     names = tuple(getattr(model, "feature_names_in_", schema.names))
     require(names == schema.names and model.n_features_in_ == len(names), "the feature names")
-    require(_has_shape(model.classes_, "biufcSUMmO", len(set(model.classes_))), "the classes")
+    require(_has_shape(model.classes_, "biufcSUTMmO", len(set(model.classes_))), "the classes")
     require(n_regions > 0 and _are_indices(model.region_labels_, n_classes), "the labels")
     require(len(model.region_labels_) == len(model.region_members_) == n_regions, "the regions")
     require(_are_finite(atlas.sizes, n_regions) and 0 <= atlas.slack < np.inf, "the sizes")
