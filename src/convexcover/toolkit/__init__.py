@@ -2,7 +2,7 @@
 
 from convexcover.toolkit.affine import AffineHull
 from convexcover.toolkit.arrays import as_finite_points, as_points
-from convexcover.toolkit.compiling import jit, jit_lean
+from convexcover.toolkit.compiling import jit, jit_inline, jit_lean
 from convexcover.toolkit.kernels import (
     dot,
     runaway_group,
@@ -19,6 +19,7 @@ __all__ = [
     "as_points",
     "dot",
     "jit",
+    "jit_inline",
     "jit_lean",
     "runaway_group",
     "squared_distance",

@@ -18,7 +18,7 @@ _OPTIONS = {
 
 def jit(function: Kernel) -> Kernel:
     """Compile a serial kernel on first use. Pass it arrays that went through `as_points`."""
-    return _compile(function, allocates=True)
+    return _compile(function, _nrt=True, forceinline=False)
 
 
 def jit_lean(function: Kernel) -> Kernel:
@@ -26,11 +26,16 @@ def jit_lean(function: Kernel) -> Kernel:
 
     It skips reference counting, which dominates small functions that take a tuple of arrays.
     """
-    return _compile(function, allocates=False)
+    return _compile(function, _nrt=False, forceinline=False)
 
 
-def _compile(function: Kernel, *, allocates: bool) -> Kernel:
+def jit_inline(function: Kernel) -> Kernel:
+    """Compile a lean kernel into its callers: for one whose call costs more than its work."""
+    return _compile(function, _nrt=False, forceinline=True)
+
+
+def _compile(function: Kernel, **options: bool) -> Kernel:
     try:
-        return numba.njit(cache=True, _nrt=allocates, **_OPTIONS)(function)
+        return numba.njit(cache=True, **_OPTIONS, **options)(function)
     except RuntimeError:  # numba found no folder that it can write its cache to
-        return numba.njit(_nrt=allocates, **_OPTIONS)(function)
+        return numba.njit(**_OPTIONS, **options)(function)

@@ -6,9 +6,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from convexcover.protocol import BoolArray, Exclusion, FloatArray, IndexArray
-from convexcover.toolkit import as_points, jit_lean, squared_distance, tolerance_with, widen
+from convexcover.toolkit import (
+    as_points,
+    jit_inline,
+    jit_lean,
+    squared_distance,
+    tolerance_with,
+    widen,
+)
 from convexcover_ball.guard import Guard, Probe, excludes, move_origin, suspects_refuse
-from convexcover_ball.kernels import jit_inline, store_offset
+from convexcover_ball.kernels import store_offset
 from convexcover_ball.solver import PIVOTS_PER_SLOT, admit, farthest, is_held
 from convexcover_ball.support import Support, copy_support, empty_support, squared_radius
 

@@ -1,26 +1,15 @@
 """Distances to balls and to their centres."""
 
 import math
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import cast
 
 import numpy as np
 
 from convexcover.protocol import FloatArray, IndexArray
 from convexcover.toolkit import jit, jit_lean, runaway_group, squared_distance
 
-Kernel = TypeVar("Kernel", bound=Callable[..., Any])
-
 #: Column 0. A kernel that was passed the literal would be compiled a second time.
 FIRST = cast(int, np.intp(0))
-
-
-def jit_inline(function: Kernel) -> Kernel:
-    """Compile a lean kernel into its callers: passing tuples of arrays costs more than it does."""
-    kernel: Any = jit_lean(function)
-    if kernel is not function:  # it is under NUMBA_DISABLE_JIT
-        kernel.targetoptions["forceinline"] = True
-    return kernel
 
 
 @jit_lean

@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from convexcover.protocol import FloatArray, IndexArray
-from convexcover.toolkit import dot, jit
-from convexcover_ball.kernels import jit_inline
+from convexcover.toolkit import dot, jit, jit_inline
 
 #: A point lies in the affine hull if no more than this share of its squared length is outside.
 FLAT = 1e-28

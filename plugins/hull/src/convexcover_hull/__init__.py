@@ -8,7 +8,8 @@ import numpy as np
 
 import convexcover as cc
 from convexcover.protocol import FloatArray
-from convexcover.toolkit import as_finite_points
+from convexcover.toolkit import AffineHull, as_finite_points
+from convexcover_hull.columns import make_columns
 from convexcover_hull.growth import HullGrower
 from convexcover_hull.kernels import keep_vertices
 from convexcover_hull.locator import HullLocator
@@ -29,9 +30,15 @@ class Hull:
 
     def enclose(self, Z: FloatArray) -> HullRegion:
         Z = as_finite_points(Z)
-        offsets = Z - Z[0]
-        order = np.argsort(-np.square(offsets - offsets.mean(axis=0)).sum(axis=1), kind="stable")
-        count = keep_vertices(make_work(Z.shape[1], len(Z)), Z, order, np.empty(Z.shape[::-1]))
+        # Vertices are the same in any affine coordinates, and far quicker to find in round ones.
+        points = AffineHull.of(Z).coordinates(Z)
+        points /= np.sqrt(np.square(points).mean(axis=0))
+        m, rank = points.shape
+        if rank == 0 or m == rank + 1:  # a point or a simplex
+            return HullRegion(Z[: rank + 1].copy())
+        order = np.argsort(-np.square(points).sum(axis=1), kind="stable")
+        work, columns = make_work(rank, m), make_columns(rank, m)
+        count = keep_vertices(work, points, np.zeros(rank), order, columns)
         return HullRegion(Z[np.sort(order[:count])])
 
     def grower(

@@ -14,12 +14,22 @@ from typing import NamedTuple
 import numpy as np
 
 from convexcover.protocol import BoolArray, FloatArray, IndexArray
-from convexcover.toolkit import as_points, dot, jit_lean, squared_distance, tolerance_with, widen
-from convexcover_hull.kernels import set_column
-from convexcover_hull.wolfe import Work, distance_bounds, highest, make_work, project
+from convexcover.toolkit import (
+    as_points,
+    dot,
+    jit_inline,
+    jit_lean,
+    squared_distance,
+    tolerance_with,
+    widen,
+)
+from convexcover_hull.columns import STRIP, make_columns, project, set_column, summit
+from convexcover_hull.wolfe import Goal, Work, distance_bounds, make_work
 
 #: Rough cuts are cheaper to find, and shelter nearly as long as the best ones.
-LOOSENESS = 0.5
+LOOSENESS = 0.15
+#: A plane that clears a negative by this share of the hull's radius ends the search for a better.
+AMPLE = 0.2
 #: The sphere grows in steps, since each one passes over all the negatives behind it.
 SPHERE_STEP = 1.15
 NOBODY = -1
@@ -28,13 +38,14 @@ NOBODY = -1
 class Cuts(NamedTuple):
     """The cuts, each with a linked list of the negatives that it shelters."""
 
-    normals: FloatArray  # one a column
+    planes: FloatArray  # one a column: the normal, and under it the entry of `trial`
     reached: FloatArray  # the hull's greatest height along each normal
     trial: FloatArray  # the same, with the candidate in the hull
     lowest: FloatArray  # the least height of a negative behind each cut
     first: IndexArray
     following: IndexArray  # for each negative
     heights: FloatArray  # for each negative, along its own cut's normal
+    probe: FloatArray  # (negative, −1), whose product with a plane is its clearance
     clearances: FloatArray
     count: IndexArray
 
@@ -62,17 +73,19 @@ class HullGrower:
     def __init__(self, positives: FloatArray, negatives: FloatArray, margin: float) -> None:
         (m, d), room = positives.shape, len(negatives) + 2
         members = Members(
-            np.empty((d, m + 1)), np.empty(d), np.empty(d), np.empty(d), np.zeros(1, np.intp)
+            make_columns(d, m + 1), np.empty(d), np.empty(d), np.empty(d), np.zeros(1, np.intp)
         )
+        planes = make_columns(d + 1, room)
         cuts = Cuts(
-            normals=np.zeros((d, room)),
+            planes=planes,
             reached=np.empty(room),
-            trial=np.empty(room),
+            trial=planes[d],
             lowest=np.empty(room),
             first=np.empty(room, np.intp),
             following=np.empty(room, np.intp),
             heights=np.empty(room),
-            clearances=np.empty(room),
+            probe=np.full(d + 1, -1.0),
+            clearances=np.empty(2 * STRIP),
             count=np.zeros(1, np.intp),
         )
         work = make_work(d, m + 1)
@@ -111,19 +124,19 @@ def _offer(state: State, candidates: IndexArray, patience: int, verdicts: BoolAr
             return
 
 
-@jit_lean
+@jit_inline
 def _take(state: State, point: FloatArray) -> bool:
     """Add `point` to the hull, unless that brings a negative within reach."""
     members, cuts = state.members, state.cuts
     reach = state.margin + tolerance_with(members.lower, members.upper, point)
     set_column(members.columns, members.count[0], point)
-    project(point, cuts.normals, cuts.count[0], cuts.trial)
+    project(point, cuts.planes, np.intp(0), cuts.trial[: (cuts.count[0] // STRIP + 1) * STRIP])
     cuts.trial[0] = math.sqrt(squared_distance(point, members.seed))
     for cut in range(cuts.count[0]):
         cuts.trial[cut] = max(cuts.trial[cut], cuts.reached[cut])
     # The sphere comes last: a refusal is likelier among the negatives that came near before.
     for cut in range(cuts.count[0] - 1, -1, -1):
-        if cuts.lowest[cut] <= cuts.trial[cut] + reach and not _evacuate(state, cut, reach):
+        if cuts.lowest[cut] <= cuts.trial[cut] + reach and not _evacuate(state, cut, point, reach):
             return False
     for cut in range(cuts.count[0]):
         cuts.reached[cut] = cuts.trial[cut]
@@ -132,8 +145,8 @@ def _take(state: State, point: FloatArray) -> bool:
     return True
 
 
-@jit_lean
-def _evacuate(state: State, cut: int, reach: float) -> bool:
+@jit_inline
+def _evacuate(state: State, cut: int, candidate: FloatArray, reach: float) -> bool:
     """Find other shelter for the negatives that `cut` no longer keeps out of reach.
 
     Shelter from the hull with the candidate is shelter from the hull without it, so nothing has
@@ -146,7 +159,7 @@ def _evacuate(state: State, cut: int, reach: float) -> bool:
         following = cuts.following[negative]
         if cuts.heights[negative] > exposed:
             previous, lowest = negative, min(lowest, cuts.heights[negative])
-        elif not _move(state, negative, cut, reach):
+        elif not _move(state, negative, cut, candidate, reach):
             return False
         elif previous == NOBODY:
             cuts.first[cut] = following
@@ -157,29 +170,30 @@ def _evacuate(state: State, cut: int, reach: float) -> bool:
     return True
 
 
-@jit_lean
-def _move(state: State, negative: int, crossed: int, reach: float) -> bool:
-    """Shelter a negative behind the plane that clears it most, or else behind a new one."""
+@jit_inline
+def _move(state: State, negative: int, crossed: int, candidate: FloatArray, reach: float) -> bool:
+    """Shelter a negative behind a plane that clears it well, or else behind a new one."""
     cuts, work, point = state.cuts, state.work, state.negatives[negative]
-    project(point, cuts.normals, cuts.count[0], cuts.clearances)
-    for cut in range(cuts.count[0]):
-        cuts.clearances[cut] -= cuts.trial[cut]
-    cuts.clearances[0] = cuts.clearances[crossed] = -np.inf
-    cut = highest(cuts.clearances, cuts.count[0])
-    clearance = cuts.clearances[cut]
-    if clearance <= reach:
+    for axis in range(len(point)):
+        cuts.probe[axis] = point[axis]
+    ample = reach + AMPLE * cuts.trial[0]
+    cut, clearance = summit(
+        cuts.probe, cuts.planes, cuts.count[0], cuts.clearances, ample, np.intp(0)
+    )
+    if clearance <= reach or cut == crossed:
         columns, count = state.members.columns, state.members.count[0] + 1
-        clearance, upper = distance_bounds(work, columns, count, point, reach, np.inf, LOOSENESS)
+        goal = Goal(reach, np.inf, LOOSENESS)
+        clearance, upper = distance_bounds(work, columns, count, point, candidate, goal)
         if upper <= reach:
             return False
         cut = _vacant_cut(cuts)
-        set_column(cuts.normals, cut, work.normal)
+        set_column(cuts.planes, cut, work.normal)
         cuts.reached[cut] = cuts.trial[cut] = dot(work.normal, point) - clearance
     _shelter(cuts, cut, negative, cuts.trial[cut] + clearance)
     return True
 
 
-@jit_lean
+@jit_inline
 def _vacant_cut(cuts: Cuts) -> int:
     cut = 1
     while cut < cuts.count[0] and cuts.first[cut] != NOBODY:

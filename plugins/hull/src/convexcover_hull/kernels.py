@@ -6,32 +6,45 @@ import numpy as np
 
 from convexcover.protocol import FloatArray, IndexArray
 from convexcover.toolkit import dot, jit_lean
-from convexcover_hull.wolfe import EXACT, Work, distance_bounds
+from convexcover_hull.columns import set_column
+from convexcover_hull.wolfe import EXACT, Goal, Work, distance_bounds
+
+#: In whitened coordinates, a point this near the hull of the others is no vertex.
+FLUSH = 1e-11
 
 
 @jit_lean
-def measure_gaps(work: Work, columns: FloatArray, X: FloatArray, gaps: FloatArray) -> None:
+def measure_gaps(
+    work: Work, columns: FloatArray, count: int, center: FloatArray, X: FloatArray, gaps: FloatArray
+) -> None:
     """Write each row's distance to the hull, which is 0 inside."""
+    goal = Goal(0.0, np.inf, EXACT)
     for row in range(len(X)):
-        gaps[row] = distance_bounds(work, columns, columns.shape[1], X[row], 0.0, np.inf, EXACT)[1]
+        gaps[row] = distance_bounds(work, columns, count, X[row], center, goal)[1]
 
 
 @jit_lean
 def measure_gauges(
-    work: Work, columns: FloatArray, X: FloatArray, probe: FloatArray, gauges: FloatArray
+    work: Work,
+    columns: FloatArray,
+    count: int,
+    X: FloatArray,
+    probe: FloatArray,
+    gauges: FloatArray,
 ) -> None:
     """Write the least g such that g times the hull, which lies in the unit ball, holds the row.
 
     A probe starts outside on the ray through x, and steps back to each plane that separates it
     from the hull. It meets each face at most once.
     """
+    goal = Goal(0.0, np.inf, EXACT)
     for row in range(len(X)):
         x = X[row]
         stretch = 1 / math.sqrt(dot(x, x))
         while stretch < np.inf:
             for axis in range(len(x)):
                 probe[axis] = stretch * x[axis]
-            lower, _ = distance_bounds(work, columns, columns.shape[1], probe, 0.0, np.inf, EXACT)
+            lower, _ = distance_bounds(work, columns, count, probe, x, goal)
             if lower <= EXACT:
                 break
             stretch -= lower / dot(work.normal, x)
@@ -39,14 +52,16 @@ def measure_gauges(
 
 
 @jit_lean
-def keep_vertices(work: Work, Z: FloatArray, order: IndexArray, columns: FloatArray) -> int:
+def keep_vertices(
+    work: Work, Z: FloatArray, center: FloatArray, order: IndexArray, columns: FloatArray
+) -> int:
     """Move the rows that are vertices to the front of `order`, and return their number.
 
     With the outermost rows first in `order`, few that are not vertices outlast the first pass.
     """
-    count = np.intp(0)
+    count, goal = np.intp(0), Goal(FLUSH, FLUSH, EXACT)
     for row in order:
-        if count == 0 or _is_outside(work, columns, count, Z[row]):
+        if count == 0 or distance_bounds(work, columns, count, Z[row], center, goal)[1] > FLUSH:
             order[count] = row
             set_column(columns, count, Z[row])
             count += 1
@@ -55,20 +70,8 @@ def keep_vertices(work: Work, Z: FloatArray, order: IndexArray, columns: FloatAr
         row, count = order[slot], count - 1
         order[slot] = order[count]
         set_column(columns, slot, Z[order[slot]])
-        if _is_outside(work, columns, count, Z[row]):
+        if distance_bounds(work, columns, count, Z[row], center, goal)[1] > FLUSH:
             order[count] = row
             set_column(columns, count, Z[row])
             count += 1
     return count
-
-
-@jit_lean
-def _is_outside(work: Work, columns: FloatArray, count: int, x: FloatArray) -> bool:
-    clearly = 1e-12 * math.sqrt(dot(x, x))
-    return distance_bounds(work, columns, count, x, 0.0, clearly, EXACT)[1] > 0
-
-
-@jit_lean
-def set_column(columns: FloatArray, index: int, point: FloatArray) -> None:
-    for axis in range(len(point)):
-        columns[axis, index] = point[axis]

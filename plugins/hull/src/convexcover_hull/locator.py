@@ -15,8 +15,9 @@ from convexcover.toolkit import (
     squared_distance,
     squared_gap,
 )
+from convexcover_hull.columns import as_columns
 from convexcover_hull.region import HullRegion
-from convexcover_hull.wolfe import EXACT, Work, distance_bounds, make_work
+from convexcover_hull.wolfe import EXACT, Goal, Work, distance_bounds, make_work
 
 #: How loosely each round measures the hulls that are still in the running.
 ROUNDS = (0.6, 0.05, EXACT)
@@ -27,6 +28,7 @@ class Hulls(NamedTuple):
 
     columns: FloatArray
     starts: IndexArray
+    counts: IndexArray
     centers: FloatArray
     lowers: FloatArray
     uppers: FloatArray
@@ -35,10 +37,12 @@ class Hulls(NamedTuple):
 class HullLocator:
     def __init__(self, regions: Sequence[HullRegion]) -> None:
         each = [region.vertices for region in regions]
+        columns = [as_columns(vertices).ravel() for vertices in each]
         self._most_vertices = max(map(len, each))
         self._hulls = Hulls(
-            columns=np.concatenate([vertices.T.ravel() for vertices in each]),
-            starts=np.cumsum([0, *(vertices.size for vertices in each)]),
+            columns=np.concatenate(columns),
+            starts=np.cumsum([0, *map(len, columns)]),
+            counts=np.array([len(vertices) for vertices in each]),
             centers=np.array([vertices.mean(axis=0) for vertices in each]),
             lowers=np.array([vertices.min(axis=0) for vertices in each]),
             uppers=np.array([vertices.max(axis=0) for vertices in each]),
@@ -66,15 +70,10 @@ def _nearest_groups(
                 if lower[hull] > upper[best] + slack:
                     continue
                 columns = hulls.columns[hulls.starts[hull] : hulls.starts[hull + 1]]
-                count = len(columns) // len(x)
+                count, width = hulls.counts[hull], len(columns) // len(x)
+                goal = Goal(0.0, upper[best] + slack, looseness)
                 low, high = distance_bounds(
-                    work,
-                    columns.reshape(len(x), count),
-                    count,
-                    x,
-                    0.0,
-                    upper[best] + slack,
-                    looseness,
+                    work, columns.reshape(len(x), width), count, x, hulls.centers[hull], goal
                 )
                 lower[hull], upper[hull] = max(lower[hull], low), min(upper[hull], high)
                 if upper[hull] < upper[best]:

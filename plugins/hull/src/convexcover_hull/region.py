@@ -8,6 +8,7 @@ import numpy as np
 from convexcover.protocol import BoolArray, FloatArray, Vocabulary
 from convexcover.toolkit import AffineHull, as_points, tolerance
 from convexcover_hull import kernels
+from convexcover_hull.columns import as_columns
 from convexcover_hull.facets import MAX_DIMENSION, Facets
 from convexcover_hull.wolfe import make_work
 
@@ -36,10 +37,11 @@ class HullRegion:
 
     def gap(self, X: FloatArray) -> FloatArray:
         X = as_points(X, self._dimension)
-        gaps, work = np.empty(len(X)), make_work(*self._columns.shape)
+        count = len(self.vertices)
+        gaps, work = np.empty(len(X)), make_work(self._dimension, count)
         for start in range(0, len(X), _BLOCK_ROWS):  # so that Ctrl-C gets a turn
             block = slice(start, start + _BLOCK_ROWS)
-            kernels.measure_gaps(work, self._columns, X[block], gaps[block])
+            kernels.measure_gaps(work, self._columns, count, self._center, X[block], gaps[block])
         return gaps
 
     def contains(self, X: FloatArray) -> BoolArray:
@@ -52,10 +54,12 @@ class HullRegion:
         if self._flat.dimension > 0 and inside.any():
             vertices = self._flat.coordinates(self.vertices)
             radii = np.abs(vertices).max(axis=0) * np.sqrt(self._flat.dimension)
-            columns = as_points((vertices / radii).T)
+            columns = as_columns(vertices / radii)
             points = as_points(self._flat.coordinates(X[inside]) / radii)
             gauges, work = np.empty(len(points)), make_work(*columns.shape)
-            kernels.measure_gauges(work, columns, points, np.empty(len(columns)), gauges)
+            kernels.measure_gauges(
+                work, columns, len(vertices), points, np.empty(len(columns)), gauges
+            )
             depths[inside] = (1 - gauges).clip(0, 1)
         return depths
 
@@ -103,5 +107,9 @@ class HullRegion:
         return AffineHull.of(self.vertices)
 
     @cached_property
+    def _center(self) -> FloatArray:
+        return self.vertices.mean(axis=0)
+
+    @cached_property
     def _columns(self) -> FloatArray:
-        return as_points(self.vertices.T)
+        return as_columns(self.vertices)

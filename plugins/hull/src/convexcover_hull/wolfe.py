@@ -4,8 +4,6 @@ The *corral* is an affinely independent set of vertices whose own nearest point 
 weights. Each vertex v is lifted to (s, v − x), so that the nearest point of the corral's flat is
 a least-squares fit to (s, 0). A QR factorisation of the lifted vertices follows the corral as it
 changes: unlike the normal equations, it resolves distances far below the square root of rounding.
-
-Vertices are the *columns* of a (d, m) array, so that a pass over them vectorises for any d.
 """
 
 import math
@@ -14,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from convexcover.protocol import FloatArray
-from convexcover.toolkit import dot, jit_lean
+from convexcover.toolkit import dot, jit_inline, jit_lean, squared_distance
+from convexcover_hull.columns import STRIP, summit
 
 EPSILON = 2.0**-52
 #: The relative gap between the bounds at which a distance is exact.
@@ -44,91 +43,64 @@ def make_work(dimension: int, n_vertices: int) -> Work:
         weights=np.empty(size),
         target=np.empty(size),
         normal=np.zeros(dimension),
-        heights=np.empty(n_vertices),
+        heights=np.empty(8 * STRIP),
     )
+
+
+class Goal(NamedTuple):
+    """When to stop.
+
+    That is once the distance is surely at most `within`, or surely above `beyond`, or above
+    `within` and known to the share `looseness`.
+    """
+
+    within: float
+    beyond: float
+    looseness: float
 
 
 @jit_lean
 def distance_bounds(
-    work: Work,
-    columns: FloatArray,
-    count: int,
-    x: FloatArray,
-    within: float,
-    beyond: float,
-    looseness: float,
+    work: Work, columns: FloatArray, count: int, x: FloatArray, hint: FloatArray, goal: Goal
 ) -> tuple[float, float]:
     """Bound the distance from `x` to the hull of the first `count` columns, which is 0 inside.
 
-    Stop once it is surely at most `within`, or surely above `beyond`, or above `within` and known
-    to the share `looseness`. The hull lies at least the lower bound behind x along `work.normal`.
+    The first direction tried runs from `hint` to x. At the end, the hull lies at least the lower
+    bound behind x along `work.normal`.
     """
-    vertex, lift = _nearest_vertex(work.heights, columns, count, x)
+    length = math.sqrt(squared_distance(x, hint))
+    for axis in range(len(x)):
+        work.normal[axis] = (x[axis] - hint[axis]) / length if length else 0.0
+    level = dot(work.normal, x)
+    vertex, top = summit(work.normal, columns, count, work.heights, level, count - 1)
+    if level - top > goal.beyond:
+        return level - top, np.inf
+    lift = math.sqrt(squared_distance(columns[:, vertex], x))
     rounding = EPSILON * (64 * lift + 4 * math.sqrt(dot(x, x)))
     if lift <= rounding:
         return 0.0, 0.0
     work.residual.fill(0.0)
     work.residual[0] = lift
-    size, lower, upper = np.intp(0), 0.0, np.inf
+    size, upper = np.intp(0), np.inf
     # In theory the upper bound falls at every step. Rounding alone stops it, at the solution.
     while _admit(work, size, columns, vertex, x, lift):
         size = _settle(work, size + 1)
         previous, upper = upper, _aim(work, size, lift)
-        if upper <= rounding:
-            return 0.0, 0.0
-        if upper <= within:
-            return 0.0, upper
-        project(work.normal, columns, count, work.heights)
-        vertex = highest(work.heights, count)
-        lower = min(dot(work.normal, x) - work.heights[vertex], upper)
-        converged = lower > within and upper - lower <= looseness * upper
-        if converged or lower > beyond or upper >= previous:
+        if upper <= max(rounding, goal.within):
+            return 0.0, upper if upper > rounding else 0.0
+        if upper >= previous:
             break
-    return lower, upper
+        # A vertex beyond x makes a good step, so the pass need not go on to find the best.
+        level = dot(work.normal, x)
+        vertex, top = summit(work.normal, columns, count, work.heights, level, vertex)
+        lower = min(level - top, upper)
+        if lower > goal.beyond or (lower > goal.within and upper - lower <= goal.looseness * upper):
+            return lower, upper
+    top = summit(work.normal, columns, count, work.heights, np.inf, vertex)[1]
+    return min(dot(work.normal, x) - top, upper), upper
 
 
-@jit_lean
-def project(direction: FloatArray, columns: FloatArray, count: int, heights: FloatArray) -> None:
-    """Write direction · column into `heights`, for the first `count` columns."""
-    for index in range(count):
-        heights[index] = 0.0
-    odd = len(direction) % 4
-    for axis in range(odd):
-        share, row = direction[axis], columns[axis]
-        for index in range(count):
-            heights[index] += share * row[index]
-    # Four axes a pass, since the loop is bound by its stores.
-    for axis in range(odd, len(direction), 4):
-        a, b, c, d = direction[axis], direction[axis + 1], direction[axis + 2], direction[axis + 3]
-        p, q, r, s = columns[axis], columns[axis + 1], columns[axis + 2], columns[axis + 3]
-        for index in range(count):
-            heights[index] += a * p[index] + b * q[index] + c * r[index] + d * s[index]
-
-
-@jit_lean
-def highest(heights: FloatArray, count: int) -> int:
-    best, top = 0, -np.inf
-    for index in range(count):
-        if heights[index] > top:
-            best, top = index, heights[index]
-    return best
-
-
-@jit_lean
-def _nearest_vertex(
-    heights: FloatArray, columns: FloatArray, count: int, x: FloatArray
-) -> tuple[int, float]:
-    for index in range(count):
-        heights[index] = 0.0
-    for axis in range(len(x)):
-        coordinate, row = x[axis], columns[axis]
-        for index in range(count):
-            heights[index] -= (row[index] - coordinate) ** 2
-    vertex = highest(heights, count)
-    return vertex, math.sqrt(-heights[vertex])
-
-
-@jit_lean
+@jit_inline
 def _admit(
     work: Work, size: int, columns: FloatArray, vertex: int, x: FloatArray, lift: float
 ) -> bool:
@@ -154,7 +126,7 @@ def _admit(
     return True
 
 
-@jit_lean
+@jit_inline
 def _settle(work: Work, size: int) -> int:
     """Walk towards the nearest point of the flat, dropping vertices whose weight reaches 0."""
     weights, target = work.weights, work.target
@@ -176,7 +148,7 @@ def _settle(work: Work, size: int) -> int:
         _expel(work, size, leaving)
 
 
-@jit_lean
+@jit_inline
 def _expel(work: Work, size: int, leaving: int) -> None:
     """Shrink the corral to `size`, and make R triangular again by Givens rotations."""
     basis, factor, fit = work.basis, work.factor, work.fit
@@ -199,7 +171,7 @@ def _expel(work: Work, size: int, leaving: int) -> None:
     _add(work.residual, fit[size], basis[size])
 
 
-@jit_lean
+@jit_inline
 def _aim(work: Work, size: int, lift: float) -> float:
     """Set the normal from the residual, and return the distance to the corral."""
     residual = work.residual
@@ -212,7 +184,7 @@ def _aim(work: Work, size: int, lift: float) -> float:
     return length / (1 - residual[0] / lift)
 
 
-@jit_lean
+@jit_inline
 def _orthogonalise(basis: FloatArray, size: int, vector: FloatArray, shares: FloatArray) -> float:
     """Move the part of `vector` along the basis into `shares`, and return the length left."""
     for row in range(size):
@@ -222,7 +194,7 @@ def _orthogonalise(basis: FloatArray, size: int, vector: FloatArray, shares: Flo
     return math.sqrt(dot(vector, vector))
 
 
-@jit_lean
+@jit_inline
 def _add(vector: FloatArray, share: float, other: FloatArray) -> None:
     for axis in range(len(vector)):
         vector[axis] += share * other[axis]
