@@ -7,7 +7,7 @@ import sys
 import textwrap
 import traceback
 import warnings
-from typing import Annotated, Any
+from typing import Any
 
 import typer
 
@@ -21,6 +21,7 @@ FAILED, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
 app = typer.Typer(
     help="Classify with convex sets: compare shapes on your data, fit a model, verify a plugin.",
+    epilog="convexcover --version shows the version.",
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
@@ -54,23 +55,11 @@ _add("verify", shapes.verify)
 _add("new-plugin", shapes.new_plugin)
 
 
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print(f"convexcover {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _common(
-    version: Annotated[
-        bool, typer.Option("--version", help="Show the version and exit.", callback=_print_version)
-    ] = False,
-) -> None:
-    pass
-
-
 def main() -> None:
     """Run the command line. Bad input ends in a message and status 2, not in a traceback."""
+    if sys.argv[1:] == ["--version"]:  # As an option of typer's it takes twice as long.
+        print(f"convexcover {__version__}")
+        return
     warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
