@@ -21,7 +21,7 @@ for backend in ("threading", "loky"):
         twin = cc.SubclassClassifier("diamond", random_state=0, n_jobs=2).fit(X, y)
         assert (twin.decision_function(X) == model.decision_function(X)).all()
 shapes = {"by name": "diamond", "as an object": DiamondShape()}
-tables = [cc.compare(X, y, shapes, method="subclass", cv=2, n_jobs=n) for n in (1, 2)]
+tables = [cc.compare(X, y, shapes, method="paper", cv=2, n_jobs=n) for n in (1, 2)]
 assert tables[1]["error"].isna().all(), tables[1]
 assert tables[0]["accuracy"].equals(tables[1]["accuracy"])
 assert tables[1]["accuracy"].min() > 0.85
