@@ -67,9 +67,9 @@ def score_against_size(study: Study) -> str:
     return _as_uri(figure)
 
 
-def regions(model: Any, study: Study) -> str:
+def regions(model: Any, study: Study, is_wide: bool) -> str:
     """Plot a fitted model's regions among the rows."""
-    figure = Figure(figsize=(5.8, 4.6), layout="constrained")
+    figure = Figure(figsize=(10.75, 5.6) if is_wide else (5.8, 4.6), layout="constrained")
     y = study.classes[study.labels]
     shown = RegionDisplay.from_estimator(model, study.X, y, ax=figure.subplots())
     for crowd in (shown.regions_, shown.scatter_):

@@ -15,19 +15,23 @@ def with_progress(trials: Iterable[Finished], n_entries: int, n_folds: int) -> I
     is_live = sys.stderr.isatty() or "ipykernel" in sys.modules
     total, done = n_entries * n_folds, Counter[str]()
     if is_live:
-        _draw(f"Fitting {total} models. A shape's first run ever compiles it, and takes longer.")
+        _draw(_bar(0, total))
     try:
         for count, trial in enumerate(trials, 1):
             (label, _), _ = trial
             done[label] += 1
             if is_live:
-                _draw(f"[{'#' * (BAR * count // total):{BAR}}] {count} of {total} models fitted")
+                _draw(_bar(count, total))
             elif done[label] == n_folds:
                 print(f"Finished {label!r} ({count} of {total} fits).", file=sys.stderr)
             yield trial
     finally:
         if is_live:
             _draw("")
+
+
+def _bar(count: int, total: int) -> str:
+    return f"[{'#' * (BAR * count // total):{BAR}}] {count} of {total} models fitted"
 
 
 def _draw(line: str) -> None:

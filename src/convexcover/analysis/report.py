@@ -62,6 +62,7 @@ def page(study: Study, title: str, about: str) -> str:
         is_small=is_small,
         confusions=[(printable(k), tabulate(counts, names)) for k, counts in confusions.items()],
         portraits=[(printable(label), _portrait(study, label)) for label in shapes],
+        is_wide=_is_wide(study),
         method=study.method,
         alpha=ALPHA,
         version=__version__,
@@ -119,6 +120,11 @@ def _mistakes(counts: IndexArray, names: list[str]) -> Heat:
     return Heat(["rows"], rows)
 
 
+def _is_wide(study: Study) -> bool:
+    """Whether a picture needs the page's whole width, for a long legend at its side."""
+    return len(study.classes) > 7
+
+
 def _portrait(study: Study, label: str) -> Portrait:
     if not isinstance(study.entries[label].estimator, RegionClassifier):
         return Portrait("Its regions lie inside another estimator, and are not drawn.")
@@ -126,6 +132,6 @@ def _portrait(study: Study, label: str) -> Portrait:
         model: Any = study.refit(label)
         size = counted(model.n_regions_, "region"), counted(model.n_stored_numbers_, "number")
         description = "\n".join(map(printable, model.describe()._repr_html_().split("\n")))
-        return Portrait(", ".join(size), charts.regions(model, study), description)
+        return Portrait(", ".join(size), charts.regions(model, study, _is_wide(study)), description)
     except Exception as error:  # a plugin's fault must not cost the whole page
         return Portrait(printable(f"Its regions could not be drawn. {failure(error)}"))

@@ -1,15 +1,11 @@
-"""Fitting every entry on every fold, and timing only its own work."""
+"""Fitting every entry on every fold, in this process or in workers."""
 
-import sys
-import threading
-import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed, parallel_config
-from numba.core import event
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 from threadpoolctl import threadpool_limits
@@ -17,13 +13,10 @@ from threadpoolctl import threadpool_limits
 from convexcover.analysis.baselines import size_of
 from convexcover.analysis.entries import Entry
 from convexcover.analysis.folds import Fold
+from convexcover.analysis.timing import timed
 from convexcover.protocol import IndexArray
 
 Scorers = Mapping[str, Callable[..., float]]
-
-#: A step that imported something is timed again, unless it took so many seconds that the import
-#: hardly counts.
-LONG_STEP = 5.0
 
 
 class Trial(NamedTuple):
@@ -74,8 +67,8 @@ def _trial(
     # With one class to learn from there is one answer, which many estimators refuse to give.
     is_trivial = len(pd.unique(y[train])) == 1
     estimator = DummyClassifier() if is_trivial else estimator
-    model, fit_seconds = _timed(lambda: clone(estimator).fit(X_train, y[train]))
-    labels, predict_seconds = _timed(lambda: model.predict(X_test))
+    model, fit_seconds = timed(lambda: clone(estimator).fit(X_train, y[train]))
+    labels, predict_seconds = timed(lambda: model.predict(X_test))
     predicted = pd.Index(np.sort(pd.unique(y))).get_indexer(np.ravel(labels))
     if len(predicted) != len(test) or (predicted < 0).any():
         raise ValueError("predict must return one of the classes for each row.")
@@ -84,31 +77,3 @@ def _trial(
     figures |= {"regions": regions, "stored_numbers": numbers}
     figures |= {"fit_seconds": fit_seconds, "predict_seconds": predict_seconds}
     return Trial(predicted, figures)
-
-
-def _timed(step: Callable[[], Any]) -> tuple[Any, float]:
-    n_modules = len(sys.modules)
-    result, seconds = _timed_once(step)
-    if len(sys.modules) > n_modules and seconds < LONG_STEP:
-        seconds = _timed_once(step)[1]
-    return result, seconds
-
-
-def _timed_once(step: Callable[[], Any]) -> tuple[Any, float]:
-    with event.install_listener("numba:compiler_lock", _Compiling()) as compiling:
-        start = time.perf_counter()
-        result = step()
-        seconds = time.perf_counter() - start
-    return result, seconds - (compiling.duration if compiling.done else 0)
-
-
-class _Compiling(event.TimingListener):
-    """The time that this thread spends compiling kernels, loading them, or waiting to."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._thread = threading.get_ident()
-
-    def notify(self, event: Any) -> None:
-        if threading.get_ident() == self._thread:
-            super().notify(event)
