@@ -5,7 +5,7 @@ from numbers import Integral, Real
 from typing import Any, Literal, Self
 
 import numpy as np
-from sklearn.utils import check_scalar, compute_class_weight
+from sklearn.utils import check_scalar
 
 from convexcover.engine.classes import ClassCovers, Method
 from convexcover.engine.cover import PATIENCE, Algorithm, RandomState, make_rng
@@ -35,8 +35,19 @@ class CoverClassifier(RegionClassifier):
         counts = np.bincount(labels)
         if self.class_weight is None:
             return np.ones(len(counts))
-        y = self.classes_[labels]
-        weights = compute_class_weight(self.class_weight, classes=self.classes_, y=y)
+        if isinstance(self.class_weight, Mapping):
+            classes = self.classes_.tolist()
+            # A label that is absent is no fault if all the others are named: this may be a fold.
+            unknown = [label for label in self.class_weight if label not in classes]
+            if unknown and any(label not in self.class_weight for label in classes):
+                raise ValueError(f"class_weight names {unknown[0]!r}; the classes are {classes}.")
+            weights = np.array([self.class_weight.get(label, 1) for label in classes], dtype=float)
+        elif self.class_weight == "balanced":
+            weights = 1 / counts
+        else:
+            raise ValueError(
+                f'class_weight must be "balanced", a dict or None, not {self.class_weight!r}.'
+            )
         if not (np.isfinite(weights) & (weights > 0)).all():
             raise ValueError(f"class_weight must be positive and finite, not {self.class_weight}.")
         return weights * len(labels) / (weights @ counts)

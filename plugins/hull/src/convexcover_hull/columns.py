@@ -12,7 +12,15 @@ _LOWEST, _MAGNITUDE = -(2**63), 2**63 - 1
 
 def make_columns(dimension: int, count: int) -> FloatArray:
     """Make room for `count` columns, in whole strips."""
-    return np.zeros((dimension, -(-count // STRIP) * STRIP))
+    width = -(-count // STRIP) * STRIP
+    return aligned_zeros(dimension * width).reshape(dimension, width)
+
+
+def aligned_zeros(size: int) -> FloatArray:
+    """Return zeros that start on a cache line, so that no vector load straddles two."""
+    spare = np.zeros(size + 7)
+    start = -spare.ctypes.data % 64 // 8
+    return spare[start : start + size]
 
 
 def as_columns(points: FloatArray) -> FloatArray:

@@ -23,13 +23,13 @@ from convexcover.toolkit import (
     tolerance_with,
     widen,
 )
-from convexcover_hull.columns import STRIP, make_columns, project, set_column, summit
-from convexcover_hull.wolfe import Goal, Work, distance_bounds, make_work
+from convexcover_hull.columns import STRIP, aligned_zeros, make_columns, project, set_column, summit
+from convexcover_hull.wolfe import Goal, Work, descend, make_work
 
 #: Rough cuts are cheaper to find, and shelter nearly as long as the best ones.
 LOOSENESS = 0.15
 #: A plane that clears a negative by this share of the hull's radius ends the search for a better.
-AMPLE = 0.2
+AMPLE = 0.05
 #: The sphere grows in steps, since each one passes over all the negatives behind it.
 SPHERE_STEP = 1.15
 NOBODY = -1
@@ -85,7 +85,7 @@ class HullGrower:
             following=np.empty(room, np.intp),
             heights=np.empty(room),
             probe=np.full(d + 1, -1.0),
-            clearances=np.empty(2 * STRIP),
+            clearances=aligned_zeros(STRIP),
             count=np.zeros(1, np.intp),
         )
         work = make_work(d, m + 1)
@@ -136,7 +136,7 @@ def _take(state: State, point: FloatArray) -> bool:
         cuts.trial[cut] = max(cuts.trial[cut], cuts.reached[cut])
     # The sphere comes last: a refusal is likelier among the negatives that came near before.
     for cut in range(cuts.count[0] - 1, -1, -1):
-        if cuts.lowest[cut] <= cuts.trial[cut] + reach and not _evacuate(state, cut, point, reach):
+        if cuts.lowest[cut] <= cuts.trial[cut] + reach and not _evacuate(state, cut, reach):
             return False
     for cut in range(cuts.count[0]):
         cuts.reached[cut] = cuts.trial[cut]
@@ -146,7 +146,7 @@ def _take(state: State, point: FloatArray) -> bool:
 
 
 @jit_inline
-def _evacuate(state: State, cut: int, candidate: FloatArray, reach: float) -> bool:
+def _evacuate(state: State, cut: int, reach: float) -> bool:
     """Find other shelter for the negatives that `cut` no longer keeps out of reach.
 
     Shelter from the hull with the candidate is shelter from the hull without it, so nothing has
@@ -159,7 +159,7 @@ def _evacuate(state: State, cut: int, candidate: FloatArray, reach: float) -> bo
         following = cuts.following[negative]
         if cuts.heights[negative] > exposed:
             previous, lowest = negative, min(lowest, cuts.heights[negative])
-        elif not _move(state, negative, cut, candidate, reach):
+        elif not _move(state, negative, cut, reach):
             return False
         elif previous == NOBODY:
             cuts.first[cut] = following
@@ -171,7 +171,7 @@ def _evacuate(state: State, cut: int, candidate: FloatArray, reach: float) -> bo
 
 
 @jit_inline
-def _move(state: State, negative: int, crossed: int, candidate: FloatArray, reach: float) -> bool:
+def _move(state: State, negative: int, crossed: int, reach: float) -> bool:
     """Shelter a negative behind a plane that clears it well, or else behind a new one."""
     cuts, work, point = state.cuts, state.work, state.negatives[negative]
     for axis in range(len(point)):
@@ -183,7 +183,7 @@ def _move(state: State, negative: int, crossed: int, candidate: FloatArray, reac
     if clearance <= reach or cut == crossed:
         columns, count = state.members.columns, state.members.count[0] + 1
         goal = Goal(reach, np.inf, LOOSENESS)
-        clearance, upper = distance_bounds(work, columns, count, point, candidate, goal)
+        clearance, upper = descend(work, columns, count, point, count - 1, goal)
         if upper <= reach:
             return False
         cut = _vacant_cut(cuts)

@@ -15,7 +15,7 @@ from convexcover.toolkit import (
     squared_distance,
     squared_gap,
 )
-from convexcover_hull.columns import as_columns
+from convexcover_hull.columns import aligned_zeros, as_columns
 from convexcover_hull.region import HullRegion
 from convexcover_hull.wolfe import EXACT, Goal, Work, distance_bounds, make_work
 
@@ -40,7 +40,7 @@ class HullLocator:
         columns = [as_columns(vertices).ravel() for vertices in each]
         self._most_vertices = max(map(len, each))
         self._hulls = Hulls(
-            columns=np.concatenate(columns),
+            columns=np.concatenate(columns, out=aligned_zeros(sum(map(len, columns)))),
             starts=np.cumsum([0, *map(len, columns)]),
             counts=np.array([len(vertices) for vertices in each]),
             centers=np.array([vertices.mean(axis=0) for vertices in each]),

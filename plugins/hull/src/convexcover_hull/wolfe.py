@@ -13,7 +13,7 @@ import numpy as np
 
 from convexcover.protocol import FloatArray
 from convexcover.toolkit import dot, jit_inline, jit_lean, squared_distance
-from convexcover_hull.columns import STRIP, summit
+from convexcover_hull.columns import STRIP, aligned_zeros, summit
 
 EPSILON = 2.0**-52
 #: The relative gap between the bounds at which a distance is exact.
@@ -43,7 +43,7 @@ def make_work(dimension: int, n_vertices: int) -> Work:
         weights=np.empty(size),
         target=np.empty(size),
         normal=np.zeros(dimension),
-        heights=np.empty(8 * STRIP),
+        heights=aligned_zeros(8 * STRIP),
     )
 
 
@@ -65,8 +65,7 @@ def distance_bounds(
 ) -> tuple[float, float]:
     """Bound the distance from `x` to the hull of the first `count` columns, which is 0 inside.
 
-    The first direction tried runs from `hint` to x. At the end, the hull lies at least the lower
-    bound behind x along `work.normal`.
+    The direction from `hint` to x often settles the matter alone, and else gives a good start.
     """
     length = math.sqrt(squared_distance(x, hint))
     for axis in range(len(x)):
@@ -75,6 +74,17 @@ def distance_bounds(
     vertex, top = summit(work.normal, columns, count, work.heights, level, count - 1)
     if level - top > goal.beyond:
         return level - top, np.inf
+    return descend(work, columns, count, x, vertex, goal)
+
+
+@jit_lean
+def descend(
+    work: Work, columns: FloatArray, count: int, x: FloatArray, vertex: int, goal: Goal
+) -> tuple[float, float]:
+    """Bound the distance by Wolfe's steps, starting from one vertex.
+
+    At the end, the hull lies at least the lower bound behind x along `work.normal`.
+    """
     lift = math.sqrt(squared_distance(columns[:, vertex], x))
     rounding = EPSILON * (64 * lift + 4 * math.sqrt(dot(x, x)))
     if lift <= rounding:
