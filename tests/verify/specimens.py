@@ -467,3 +467,10 @@ class LocatorBreaksTies(Box):
             nearest_group = staticmethod(lambda X, groups, _: search.nearest_group(X, groups, -1.0))
 
         return Hasty()
+
+
+@breaks("gap")
+class GapIsLooserThanAsked(MeanBall):
+    class region(Round):
+        def gap(self, X, looseness=0.0):
+            return self.directed_distance(X).clip(min=0) * (1 + 2 * looseness)

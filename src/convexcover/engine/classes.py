@@ -9,6 +9,7 @@ from joblib import Parallel, delayed, effective_n_jobs
 
 from convexcover.engine.cover import PATIENCE, Algorithm, draft_family
 from convexcover.engine.nearest import Atlas
+from convexcover.engine.neighbours import clearances
 from convexcover.engine.problem import Draft, Problem
 from convexcover.engine.sample import Sample
 from convexcover.engine.set_cover import greedy_cover
@@ -112,9 +113,13 @@ def _grow_class(sample: Sample, method: Method, label: int, seed: int, n_jobs: i
 
 def _enclose_class(covers: ClassCovers, label: int, thinning: float) -> list[Piece]:
     problem = covers.method.problem(covers.sample, label)
-    pieces = []
-    for piece in covers.pieces:
-        if piece.label == label:
-            draft = thin(problem, piece.draft.members, thinning) if thinning else piece.draft
-            pieces.append(piece._replace(draft=Draft(draft.members, problem.region_of(draft))))
-    return pieces
+    pieces = [piece for piece in covers.pieces if piece.label == label]
+    drafts = [piece.draft for piece in pieces]
+    if thinning:
+        # In proportion to the distance from the negatives, so detail stays where classes meet.
+        allowances = thinning * clearances(problem.positives, problem.negatives)
+        drafts = [thin(problem, draft.members, allowances) for draft in drafts]
+    return [
+        piece._replace(draft=Draft(draft.members, problem.region_of(draft)))
+        for piece, draft in zip(pieces, drafts, strict=True)
+    ]

@@ -101,11 +101,11 @@ def subclass_cover(
         raise ValueError(f"The positives have {d} columns and the negatives {negatives.shape[1]}.")
     problem = Problem(positives, negatives, get_representation(representation), exclusion)
     family = draft_family(problem, algorithm, patience, make_rng(random_state), n_jobs)
+    subclasses = tuple(Subclass(draft.members, problem.region_of(draft)) for draft in family)
     uncovered = np.ones(n, dtype=bool)
     for draft in family:
         uncovered[draft.members] = False
-    subclasses = tuple(Subclass(draft.members, problem.region_of(draft)) for draft in family)
-    return Cover(subclasses, np.flatnonzero(uncovered))
+    return Cover(subclasses, uncovered.nonzero()[0])
 
 
 def draft_family(

@@ -8,8 +8,8 @@ import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
 
 from convexcover.engine.problem import Draft, Problem, gap
-from convexcover.protocol import BoolArray, FloatArray, Growable, Grower, IndexArray, Region
-from convexcover.toolkit import jit, squared_distance
+from convexcover.protocol import BoolArray, FloatArray, Grower, IndexArray, Region
+from convexcover.toolkit import jit, jit_lean, squared_distance
 
 # Kernels cannot be interrupted, so no batch is long.
 FIRST_BATCH, LONGEST_BATCH = 64, 1024
@@ -63,10 +63,8 @@ class FixedOrder:
     def patience(self) -> int:
         return len(self.order)
 
-    def batches(self, positives: FloatArray, seed: int) -> Iterator[IndexArray]:
-        candidates = self.order[self.order != seed]
-        for start in range(0, len(candidates), LONGEST_BATCH):
-            yield candidates[start : start + LONGEST_BATCH]
+    def batches(self, positives: FloatArray, seed: int) -> Iterable[IndexArray]:
+        return _in_batches(self.order[self.order != seed])
 
 
 @attrs.frozen
@@ -82,13 +80,17 @@ class NearestFirst:
         while reached < np.inf:
             radius = np.partition(distances, count)[count] if count < len(distances) else np.inf
             shell = np.flatnonzero((reached < distances) & (distances <= radius))
-            shell = shell[np.argsort(distances[shell], kind="stable")]
-            for start in range(0, len(shell), LONGEST_BATCH):
-                yield shell[start : start + LONGEST_BATCH]
+            yield from _in_batches(shell[np.argsort(distances[shell], kind="stable")])
             reached, count = radius, 4 * count
 
 
 Candidates = FixedOrder | NearestFirst
+
+
+def _in_batches(candidates: IndexArray) -> list[IndexArray]:
+    if len(candidates) <= LONGEST_BATCH:
+        return [candidates]
+    return [candidates[at : at + LONGEST_BATCH] for at in range(0, len(candidates), LONGEST_BATCH)]
 
 
 @jit
@@ -127,12 +129,9 @@ def _grow_each(
 
 def make_grower(problem: Problem) -> Grower:
     """Return the representation's own grower if it takes the problem, else the generic one."""
-    shape = problem.representation
-    if isinstance(shape, Growable):
-        grower = shape.grower(problem.positives, problem.negatives, problem.exclusion)
-        if grower is not None:
-            return grower
-    return GenericGrower(problem)
+    offered = getattr(problem.representation, "grower", None)
+    grower = offered(problem.positives, problem.negatives, problem.exclusion) if offered else None
+    return GenericGrower(problem) if grower is None else grower
 
 
 def _grow(
@@ -141,31 +140,40 @@ def _grow(
     grower = grower or make_grower(problem)
     if not grower.start(seed):
         return seed, None
-    accepted = _offer(
-        grower, seed, candidates.batches(problem.positives, seed), candidates.patience
-    )
+    # The seed and the candidates that join it, in the order in which they do.
+    accepted, patience = np.empty(len(problem.positives), np.intp), candidates.patience
+    accepted[0], count, refusals = seed, 1, 0
+    for batch in candidates.batches(problem.positives, seed):
+        verdicts = grower.offer(batch, patience)
+        count, refusals = _tally(batch, verdicts, patience, accepted, count, refusals)
+        if refusals == patience:
+            break
     if problem.traits.accuracy > 0:
-        return seed, _confirm(problem, accepted)
-    accepted.sort()
-    return seed, Draft(accepted)
+        return seed, _confirm(problem, accepted[:count])
+    members = accepted[:count].copy()
+    members.sort()
+    return seed, Draft(members)
 
 
-def _offer(grower: Grower, seed: int, batches: Iterable[IndexArray], patience: int) -> IndexArray:
-    """Return the seed and the candidates that join it, in the order in which they do."""
-    accepted = [np.array([seed])]
-    refusals = 0
-    for batch in batches:
-        (positions,) = grower.offer(batch, patience).nonzero()
-        if len(positions) == 0:
-            refusals += len(batch)
-        elif refusals + positions[0] >= patience:  # a run of refusals that spans two batches
-            break
+@jit_lean
+def _tally(
+    batch: IndexArray,
+    verdicts: BoolArray,
+    patience: int,
+    accepted: IndexArray,
+    count: int,
+    refusals: int,
+) -> tuple[int, int]:
+    """Carry on the two counts. A grower cannot see that a run of refusals spans two batches."""
+    for position in range(min(len(batch), len(verdicts))):
+        if verdicts[position]:
+            accepted[count] = batch[position]
+            count, refusals = count + 1, 0
         else:
-            accepted.append(batch[positions])
-            refusals = len(batch) - 1 - positions[-1]
-        if refusals >= patience:
-            break
-    return np.concatenate(accepted)
+            refusals += 1
+            if refusals == patience:
+                break
+    return count, refusals
 
 
 def _confirm(problem: Problem, accepted: IndexArray) -> Draft | None:

@@ -1,12 +1,12 @@
 """The nearest-region rule, and its ties."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 
 import attrs
 import numpy as np
 
-from convexcover.engine.problem import measure
+from convexcover.engine.problem import gap, measure
 from convexcover.protocol import (
     FloatArray,
     HasRelativeDepth,
@@ -57,9 +57,14 @@ class Atlas:
                 winners[unsure] = groups[self.choose(points, self.distances(points))]
         return found
 
-    def rough_distances(self, X: FloatArray) -> FloatArray:
-        """As `distances`, but 0 inside the regions whose depth is costly."""
-        return np.column_stack([getattr(r, "gap", partial(measure, r))(X) for r in self.regions])
+    def rough_distances(self, X: FloatArray, looseness: float = 0.0) -> FloatArray:
+        """As `distances`, but through `gap` for the regions that have that cheaper measure."""
+        return np.column_stack(
+            [
+                gap(region, X, looseness) if hasattr(region, "gap") else measure(region, X)
+                for region in self.regions
+            ]
+        )
 
     def group_distances(
         self, X: FloatArray, groups: IndexArray, *, rough: bool = False

@@ -41,7 +41,7 @@ class Problem:
 
     def enclose(self, members: IndexArray) -> Region:
         """Return the region of `members`, which are in ascending order."""
-        return self.representation.enclose(self.positives[members])
+        return self.representation.enclose(self.positives.take(members, axis=0))
 
     def region_of(self, draft: Draft) -> Region:
         return self.enclose(draft.members) if draft.region is None else draft.region
@@ -78,9 +78,9 @@ def measure(region: Region, X: FloatArray) -> FloatArray:
     return distances
 
 
-def gap(region: Region, X: FloatArray) -> FloatArray:
-    """Return how far outside the region each row lies, which is 0 inside."""
+def gap(region: Region, X: FloatArray, looseness: float = 0.0) -> FloatArray:
+    """Return how far outside the region each row lies, which is 0 inside. See `HasGap`."""
     # hasattr, because isinstance of a protocol takes longer than measuring a few points.
     if hasattr(region, "gap"):
-        return cast(HasGap, region).gap(X)
+        return cast(HasGap, region).gap(X, looseness)
     return np.maximum(measure(region, X), 0.0)

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from convexcover.protocol import FloatArray
+from convexcover.toolkit.compiling import jit_lean
 
 
 def as_points(X: ArrayLike, dimension: int | None = None) -> FloatArray:
@@ -24,7 +25,17 @@ def as_finite_points(X: ArrayLike, name: str = "Z") -> FloatArray:
     points = as_points(X)
     if points.size == 0:
         raise ValueError(f"{name} needs at least one row and one column, not {points.shape}.")
-    if not np.isfinite(points).all():
+    if not _is_finite(points):
         row, column = np.argwhere(~np.isfinite(points))[0]
         raise ValueError(f"{name} holds {points[row, column]} in row {row}, column {column}.")
     return points
+
+
+@jit_lean
+def _is_finite(points: FloatArray) -> bool:
+    """Compiled, because numpy's test takes longer than enclosing a few points does."""
+    finite = True
+    for row in range(len(points)):
+        for axis in range(points.shape[1]):
+            finite &= abs(points[row, axis]) < np.inf
+    return finite

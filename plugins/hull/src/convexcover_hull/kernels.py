@@ -15,10 +15,15 @@ FLUSH = 1e-11
 
 @jit_lean
 def measure_gaps(
-    work: Work, columns: FloatArray, count: int, center: FloatArray, X: FloatArray, gaps: FloatArray
+    work: Work,
+    columns: FloatArray,
+    count: int,
+    center: FloatArray,
+    goal: Goal,
+    X: FloatArray,
+    gaps: FloatArray,
 ) -> None:
     """Write each row's distance to the hull, which is 0 inside."""
-    goal = Goal(0.0, np.inf, EXACT)
     for row in range(len(X)):
         gaps[row] = distance_bounds(work, columns, count, X[row], center, goal)[1]
 

@@ -10,7 +10,7 @@ from convexcover.toolkit import AffineHull, as_points, tolerance
 from convexcover_hull import kernels
 from convexcover_hull.columns import as_columns
 from convexcover_hull.facets import MAX_DIMENSION, Facets
-from convexcover_hull.wolfe import make_work
+from convexcover_hull.wolfe import EXACT, Goal, make_work
 
 #: A hull with more vertices than this is described by its extent, not by its facets.
 _FEW_VERTICES = 12
@@ -35,13 +35,15 @@ class HullRegion:
             distances[inside] -= self.facets.depths(X[inside])
         return distances
 
-    def gap(self, X: FloatArray) -> FloatArray:
+    def gap(self, X: FloatArray, looseness: float = 0.0) -> FloatArray:
         X = as_points(X, self._dimension)
-        count = len(self.vertices)
+        count, goal = len(self.vertices), Goal(0.0, np.inf, max(looseness, EXACT))
         gaps, work = np.empty(len(X)), make_work(self._dimension, count)
         for start in range(0, len(X), _BLOCK_ROWS):  # so that Ctrl-C gets a turn
-            block = slice(start, start + _BLOCK_ROWS)
-            kernels.measure_gaps(work, self._columns, count, self._center, X[block], gaps[block])
+            rows = slice(start, start + _BLOCK_ROWS)
+            kernels.measure_gaps(
+                work, self._columns, count, self._center, goal, X[rows], gaps[rows]
+            )
         return gaps
 
     def contains(self, X: FloatArray) -> BoolArray:

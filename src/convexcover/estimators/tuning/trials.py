@@ -21,6 +21,8 @@ from convexcover.estimators.tuning.threads import one_blas_thread
 from convexcover.protocol import FloatArray, IndexArray, Representation
 
 GAINS = (1.0, 2.0, 4.0, 8.0, 16.0)
+#: Distances this loose are several times cheaper, and err by far less than they may.
+LOOSENESS = 0.15
 
 
 class Survey(NamedTuple):
@@ -69,7 +71,7 @@ def trial(
     """Try `settings` with each least gain. Those only drop regions, so one cover serves."""
     covers, unit = grow(found.sample, found.leads[smoothing], representation, settings, seed)
     covers = covers.prune(GAINS[0], max_regions).enclose(settings.thin)
-    distances = covers.atlas().rough_distances(found.validation) / unit
+    distances = covers.atlas().rough_distances(found.validation, LOOSENESS) / unit
     sizes = np.array([len(piece.draft.members) for piece in covers.pieces])
     outcomes = {}
     for gain in GAINS:

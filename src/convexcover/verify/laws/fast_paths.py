@@ -1,6 +1,6 @@
 """Each fast path against its generic twin."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -13,13 +13,14 @@ from convexcover.protocol import (
     FloatArray,
     Growable,
     Grower,
+    HasGap,
     IndexArray,
     Locatable,
     traits_of,
 )
 from convexcover.verify.law import Topic, Undecided, Violation, law, sets, show
 from convexcover.verify.laws.covers import listed, maximal
-from convexcover.verify.laws.members import unless_shape_is
+from convexcover.verify.laws.members import unless_region_has, unless_shape_is
 from convexcover.verify.referee import GenericTwin, Referee
 from convexcover.verify.strategies import cover_problems
 from convexcover.verify.survey import Survey, distances, first
@@ -122,3 +123,20 @@ def locator(shape: Any, Z: FloatArray) -> None:
         answered |= bool((named >= 0).any())
     if not answered:
         raise Undecided("the locator was never sure")
+
+
+@law(Topic.FAST_PATHS, sets(), lacks=unless_region_has("gap"))
+def gap(shape: Any, Z: FloatArray) -> None:
+    """`gap` is the directed distance, but 0 inside, and never looser than it may be."""
+    survey = Survey(shape, Z)
+    X = survey.queries
+    expected = survey.distances(X).clip(min=0)
+    slack = survey.slack(X, expected)
+    for looseness in (0.0, 0.25):
+        found = cast(HasGap, survey.region).gap(X.copy(), looseness)
+        wrong = (found < expected - slack) | (found * (1 - looseness) > expected + slack)
+        if (row := first(wrong)) is not None:
+            raise Violation(
+                f"gap is {found[row]:.6g} at {show(X[row])} with a looseness of {looseness}, "
+                f"where the distance from outside is {expected[row]:.6g}."
+            )

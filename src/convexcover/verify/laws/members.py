@@ -20,7 +20,7 @@ _MEASURABLE = sets(max_points=12, max_dimension=3, well_conditioned=True) | sets
 )
 
 
-def _unless_region_has(member: str) -> Callable[[Representation], str | None]:
+def unless_region_has(member: str) -> Callable[[Representation], str | None]:
     def lacks(shape: Representation) -> str | None:
         try:
             region = shape.enclose(np.array([[0.0, 0.0], [3.0, 1.0], [1.0, 2.0]]))
@@ -35,7 +35,7 @@ def unless_shape_is(protocol: type, member: str) -> Callable[[Representation], s
     return lambda shape: None if isinstance(shape, protocol) else f"it has no {member}"
 
 
-@law(Topic.MEMBERS, _MEASURABLE, lacks=_unless_region_has("relative_depth"), effort=1.5)
+@law(Topic.MEMBERS, _MEASURABLE, lacks=unless_region_has("relative_depth"), effort=1.5)
 def relative_depth(shape: Representation, Z: FloatArray) -> None:
     """Relative depth runs from 0 on the boundary to 1 at the centre."""
     survey = Survey(shape, Z)
@@ -68,7 +68,7 @@ def _relative_boundary(survey: Survey) -> FloatArray:
     return survey.center + offsets[is_pinned & has_left]
 
 
-@law(Topic.MEMBERS, _MEASURABLE, lacks=_unless_region_has("volume"), effort=2)
+@law(Topic.MEMBERS, _MEASURABLE, lacks=unless_region_has("volume"), effort=2)
 def volume(shape: Representation, Z: FloatArray) -> None:
     """`volume` is None, or agrees with an estimate from rays."""
     survey, d = Survey(shape, Z), Z.shape[1]
@@ -89,7 +89,7 @@ def volume(shape: Representation, Z: FloatArray) -> None:
         )
 
 
-@law(Topic.MEMBERS, _MEASURABLE, lacks=_unless_region_has("diameter"))
+@law(Topic.MEMBERS, _MEASURABLE, lacks=unless_region_has("diameter"))
 def diameter(shape: Representation, Z: FloatArray) -> None:
     """`diameter` is the greatest distance within the region."""
     survey = Survey(shape, Z)
@@ -140,7 +140,7 @@ class _StrictVocabulary:
         return x
 
 
-@law(Topic.MEMBERS, sets(max_points=12), lacks=_unless_region_has("describe"), effort=0.5)
+@law(Topic.MEMBERS, sets(max_points=12), lacks=unless_region_has("describe"), effort=0.5)
 def describe(shape: Representation, Z: FloatArray) -> None:
     """`describe` gives lines of text, and no bound that Z breaks."""
     survey = Survey(shape, Z)
