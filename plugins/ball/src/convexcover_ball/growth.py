@@ -20,7 +20,7 @@ from convexcover_ball.solver import PIVOTS_PER_SLOT, admit, farthest, is_held
 from convexcover_ball.support import Support, copy_support, empty_support, squared_radius
 
 #: A candidate this many squared radii from the centre is first tried with one member alone.
-FAR = 3.0
+FAR = 6.0
 #: The fields of Members, a Guard and two Supports. numba reads plain tuples faster than named ones.
 State = tuple[tuple[Any, ...], ...]
 

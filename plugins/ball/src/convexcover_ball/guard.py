@@ -86,7 +86,7 @@ def suspects_refuse(guard: Guard, probe: Probe) -> bool:
     return _total_depth(probe, distances) > guard.depth_budget
 
 
-@jit_lean
+@jit_inline
 def excludes(guard: Guard, probe: Probe) -> bool:
     """Say if the ball keeps the rule."""
     far_side = math.sqrt(dot(probe.center, probe.center)) + _reach(guard, probe)
@@ -124,7 +124,7 @@ def _count_inside(guard: Guard, probe: Probe, first: int, distances: FloatArray)
     return count
 
 
-@jit_lean
+@jit_inline
 def _total_depth(probe: Probe, distances: FloatArray) -> float:
     total = 0.0
     for column in range(len(distances)):

@@ -6,19 +6,19 @@ from typing import cast
 import numpy as np
 
 from convexcover.protocol import FloatArray, IndexArray
-from convexcover.toolkit import jit, jit_lean, runaway_group, squared_distance
+from convexcover.toolkit import jit, jit_inline, runaway_group, squared_distance
 
 #: Column 0. A kernel that was passed the literal would be compiled a second time.
 FIRST = cast(int, np.intp(0))
 
 
-@jit_lean
+@jit_inline
 def store_offset(offsets: FloatArray, column: int, point: FloatArray, origin: FloatArray) -> None:
     for axis in range(len(point)):
         offsets[axis, column] = point[axis] - origin[axis]
 
 
-@jit_lean
+@jit_inline
 def measure_columns(points: FloatArray, first: int, x: FloatArray, distances: FloatArray) -> None:
     """Fill `distances` with the squared distances from `x` to the columns from `first` on."""
     for column in range(len(distances)):

@@ -158,6 +158,7 @@ def copy_support(source: Support, target: Support) -> None:
         target.middle[slot] = source.middle[slot]
         for axis in range(slot):
             target.factor[slot, axis] = source.factor[slot, axis]
+    for slot in range(source.size[0] - 1):
         for axis in range(len(source.center)):
             target.basis[slot, axis] = source.basis[slot, axis]
     for axis in range(len(source.center)):
