@@ -40,9 +40,6 @@ def _add(name: str, command: Command) -> None:
             # The reader has seen enough. Python would complain at exit of what is still unwritten.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             raise typer.Exit(PIPE_CLOSED) from None
-        except SystemError as error:
-            # This is how Ctrl-C comes out of a compiled kernel.
-            raise error.__cause__ or error from None
 
 
 _add("compare", compare.compare)

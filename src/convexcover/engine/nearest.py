@@ -89,7 +89,7 @@ class Atlas:
         contested = tied & (distances <= self.slack) & (tied.sum(axis=1, keepdims=True) > 1)
         if contested.any():
             depths = np.where(tied, 0.0, -1.0)
-            for index in np.flatnonzero(contested.any(axis=0)):
+            for index in np.flatnonzero(contested.any(axis=0)).tolist():
                 region, rows = self.regions[index], contested[:, index]
                 if isinstance(region, HasRelativeDepth):
                     # Rounded, so that equal depths fall through to the members.

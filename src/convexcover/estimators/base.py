@@ -185,7 +185,8 @@ class RegionClassifier(ClassifierMixin, BaseEstimator):
 
     def _read_training(self, X: Any, y: Any) -> tuple[Schema, Table, IndexArray]:
         """Forget any earlier fit, set `classes_`, and return the rows and their class indices."""
-        vars(self).pop("atlas_", None)
+        if hasattr(self, "atlas_"):
+            del self.atlas_
         columns = as_columns(X)
         validate_data(self, columns, skip_check_array=True)
         self.classes_, labels = encode_labels(y, len(columns))

@@ -33,5 +33,8 @@ def encode_labels(y: Any, n_rows: int) -> tuple[NDArray[Any], IndexArray]:
         if kind != "string":
             classes = pd.Series(classes, dtype=object).infer_objects().to_numpy()
     if classes.dtype.kind == "f":
+        if np.isinf(classes).any():
+            row = np.isinf(classes)[labels].argmax()
+            raise ValueError(f"The label in {column}, row {row} (counting from 0) is infinity.")
         check_classification_targets(classes[labels])
     return classes.astype(values.dtype) if values.dtype.kind in "SU" else classes, labels

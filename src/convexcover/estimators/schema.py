@@ -174,7 +174,7 @@ def _positions(
     """Find columns given by name, by position, or by a mask."""
     columns = [] if wanted is None else [wanted] if isinstance(wanted, str) else list(wanted)
     if len(columns) == len(names) and all(map(types.is_bool, columns)):
-        return np.flatnonzero(columns).tolist()
+        return [position for position, chosen in enumerate(columns) if chosen]
     known: dict[Hashable, int] = {position: position for position in range(len(names))}
     for spelling in (names, labels):
         known |= {column: position for position, column in enumerate(spelling)}

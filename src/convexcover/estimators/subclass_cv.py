@@ -62,6 +62,8 @@ class SubclassClassifierCV(CoverClassifier):
         Turns distances into probabilities. It is fitted to the out-of-fold distances.
     """
 
+    calibration_: Calibration
+
     def __init__(
         self,
         representation: str | Representation | Sequence[str | Representation] = "hull",

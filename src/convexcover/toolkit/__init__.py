@@ -2,7 +2,7 @@
 
 from convexcover.toolkit.affine import AffineHull
 from convexcover.toolkit.arrays import as_finite_points, as_points
-from convexcover.toolkit.compiling import jit, jit_inline, jit_lean
+from convexcover.toolkit.compiling import FIRST, jit, jit_inline, jit_lean
 from convexcover.toolkit.kernels import (
     dot,
     runaway_group,
@@ -14,6 +14,7 @@ from convexcover.toolkit.kernels import (
 )
 
 __all__ = [
+    "FIRST",
     "AffineHull",
     "as_finite_points",
     "as_points",

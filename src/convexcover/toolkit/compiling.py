@@ -1,11 +1,15 @@
 """numba, set up so that kernels are cached, run under threads, and install read-only."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 Kernel = TypeVar("Kernel", bound=Callable[..., Any])
+
+#: Index 0. A kernel that was passed the literal would be compiled a second time.
+FIRST = cast(int, np.intp(0))
 
 _OPTIONS = {
     "nogil": True,
@@ -18,7 +22,8 @@ _OPTIONS = {
 
 def jit(function: Kernel) -> Kernel:
     """Compile a serial kernel on first use. Pass it arrays that went through `as_points`."""
-    return _compile(function, _nrt=True, forceinline=False)
+    kernel = _compile(function, _nrt=True, forceinline=False)
+    return cast(Kernel, _Interruptible(kernel))
 
 
 def jit_lean(function: Kernel) -> Kernel:
@@ -39,3 +44,21 @@ def _compile(function: Kernel, **options: bool) -> Kernel:
         return numba.njit(cache=True, **_OPTIONS, **options)(function)
     except RuntimeError:  # numba found no folder that it can write its cache to
         return numba.njit(**_OPTIONS, **options)(function)
+
+
+class _Interruptible:
+    """Lets Ctrl-C through. numba turns it into a SystemError while it hands back an array."""
+
+    def __init__(self, kernel: Any) -> None:
+        self._kernel = kernel
+        # To other kernels, this object is the kernel itself.
+        self._numba_type_ = numba.typeof(kernel) if hasattr(kernel, "py_func") else None
+
+    def __call__(self, *arguments: Any) -> Any:
+        try:
+            return self._kernel(*arguments)
+        except SystemError as error:
+            cause: BaseException = error
+            while cause.__cause__ is not None:
+                cause = cause.__cause__
+            raise cause from None

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from convexcover.protocol import BoolArray, Exclusion, FloatArray, IndexArray
-from convexcover.toolkit import as_points, jit_inline, jit_lean, tolerance_with, widen
+from convexcover.toolkit import FIRST, as_points, jit_inline, jit_lean, tolerance_with, widen
 from convexcover_ball.guard import SUSPECTS, Guard, Probe, excludes, move_origin, suspects_refuse
-from convexcover_ball.kernels import FIRST, measure_columns, store_offset
+from convexcover_ball.kernels import measure_columns, store_offset
 from convexcover_ball.solver import smallest_ball
 from convexcover_ball.support import (
     Support,

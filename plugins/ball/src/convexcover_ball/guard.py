@@ -6,8 +6,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from convexcover.protocol import Exclusion, FloatArray, IndexArray
-from convexcover.toolkit import as_points, dot, jit_inline, jit_lean, squared_distance
-from convexcover_ball.kernels import FIRST, measure_columns, store_offset
+from convexcover.toolkit import FIRST, as_points, dot, jit_inline, jit_lean, squared_distance
+from convexcover_ball.kernels import measure_columns, store_offset
 
 #: How many of the negatives that lately lay inside a ball are tried first.
 SUSPECTS = 16

@@ -1,15 +1,11 @@
 """Distances to balls and to their centres."""
 
 import math
-from typing import cast
 
 import numpy as np
 
 from convexcover.protocol import FloatArray, IndexArray
-from convexcover.toolkit import jit, jit_inline, runaway_group, squared_distance
-
-#: Column 0. A kernel that was passed the literal would be compiled a second time.
-FIRST = cast(int, np.intp(0))
+from convexcover.toolkit import FIRST, jit, jit_inline, runaway_group, squared_distance
 
 
 @jit_inline

@@ -10,8 +10,8 @@ import math
 import numpy as np
 
 from convexcover.protocol import FloatArray
-from convexcover.toolkit import jit, jit_inline, squared_distance
-from convexcover_ball.kernels import FIRST, measure_columns, store_offset
+from convexcover.toolkit import FIRST, jit, jit_inline, squared_distance
+from convexcover_ball.kernels import measure_columns, store_offset
 from convexcover_ball.support import Support, empty_support, express, extend, place_center, remove
 
 #: A squared distance that exceeds the support's by this share or less is rounding.

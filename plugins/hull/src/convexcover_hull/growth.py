@@ -15,6 +15,7 @@ import numpy as np
 
 from convexcover.protocol import BoolArray, FloatArray, IndexArray
 from convexcover.toolkit import (
+    FIRST,
     as_points,
     dot,
     jit_inline,
@@ -47,7 +48,7 @@ class Cuts(NamedTuple):
     heights: FloatArray  # for each negative, along its own cut's normal
     probe: FloatArray  # (negative, −1), whose product with a plane is its clearance
     clearances: FloatArray
-    count: IndexArray
+    size: IndexArray
 
 
 class Members(NamedTuple):
@@ -55,7 +56,7 @@ class Members(NamedTuple):
     seed: FloatArray
     lower: FloatArray
     upper: FloatArray
-    count: IndexArray
+    size: IndexArray
 
 
 class State(NamedTuple):
@@ -86,7 +87,7 @@ class HullGrower:
             heights=np.empty(room),
             probe=np.full(d + 1, -1.0),
             clearances=aligned_zeros(STRIP),
-            count=np.zeros(1, np.intp),
+            size=np.zeros(1, np.intp),
         )
         work = make_work(d, m + 1)
         self._state = State(as_points(positives), as_points(negatives), margin, members, cuts, work)
@@ -105,12 +106,12 @@ def _start(state: State, seed: int) -> bool:
     members, cuts, point = state.members, state.cuts, state.positives[seed]
     for axis in range(len(point)):
         members.seed[axis] = members.lower[axis] = members.upper[axis] = point[axis]
-    set_column(members.columns, np.intp(0), point)
-    members.count[0] = cuts.count[0] = 1
+    set_column(members.columns, FIRST, point)
+    members.size[0] = cuts.size[0] = 1
     cuts.reached[0], cuts.lowest[0], cuts.first[0] = 0.0, np.inf, NOBODY
     for negative in range(len(state.negatives)):
         distance = math.sqrt(squared_distance(state.negatives[negative], point))
-        _shelter(cuts, np.intp(0), negative, distance)
+        _shelter(cuts, FIRST, negative, distance)
     return cuts.lowest[0] > state.margin + tolerance_with(point, point, point)
 
 
@@ -129,19 +130,19 @@ def _take(state: State, point: FloatArray) -> bool:
     """Add `point` to the hull, unless that brings a negative within reach."""
     members, cuts = state.members, state.cuts
     reach = state.margin + tolerance_with(members.lower, members.upper, point)
-    set_column(members.columns, members.count[0], point)
-    project(point, cuts.planes, np.intp(0), cuts.trial[: (cuts.count[0] // STRIP + 1) * STRIP])
+    set_column(members.columns, members.size[0], point)
+    project(point, cuts.planes, FIRST, cuts.trial[: (cuts.size[0] // STRIP + 1) * STRIP])
     cuts.trial[0] = math.sqrt(squared_distance(point, members.seed))
-    for cut in range(cuts.count[0]):
+    for cut in range(cuts.size[0]):
         cuts.trial[cut] = max(cuts.trial[cut], cuts.reached[cut])
     # The sphere comes last: a refusal is likelier among the negatives that came near before.
-    for cut in range(cuts.count[0] - 1, -1, -1):
+    for cut in range(cuts.size[0] - 1, -1, -1):
         if cuts.lowest[cut] <= cuts.trial[cut] + reach and not _evacuate(state, cut, reach):
             return False
-    for cut in range(cuts.count[0]):
+    for cut in range(cuts.size[0]):
         cuts.reached[cut] = cuts.trial[cut]
     widen(members.lower, members.upper, point)
-    members.count[0] += 1
+    members.size[0] += 1
     return True
 
 
@@ -177,11 +178,9 @@ def _move(state: State, negative: int, crossed: int, reach: float) -> bool:
     for axis in range(len(point)):
         cuts.probe[axis] = point[axis]
     ample = reach + AMPLE * cuts.trial[0]
-    cut, clearance = summit(
-        cuts.probe, cuts.planes, cuts.count[0], cuts.clearances, ample, np.intp(0)
-    )
+    cut, clearance = summit(cuts.probe, cuts.planes, cuts.size[0], cuts.clearances, ample, FIRST)
     if clearance <= reach or cut == crossed:
-        columns, count = state.members.columns, state.members.count[0] + 1
+        columns, count = state.members.columns, state.members.size[0] + 1
         goal = Goal(reach, np.inf, LOOSENESS)
         clearance, upper = descend(work, columns, count, point, count - 1, goal)
         if upper <= reach:
@@ -196,9 +195,9 @@ def _move(state: State, negative: int, crossed: int, reach: float) -> bool:
 @jit_inline
 def _vacant_cut(cuts: Cuts) -> int:
     cut = 1
-    while cut < cuts.count[0] and cuts.first[cut] != NOBODY:
+    while cut < cuts.size[0] and cuts.first[cut] != NOBODY:
         cut += 1
-    cuts.count[0] = max(cuts.count[0], cut + 1)
+    cuts.size[0] = max(cuts.size[0], cut + 1)
     cuts.lowest[cut], cuts.first[cut] = np.inf, NOBODY
     return cut
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from convexcover.protocol import FloatArray, IndexArray
-from convexcover.toolkit import dot, jit_lean
+from convexcover.toolkit import FIRST, dot, jit_lean
 from convexcover_hull.columns import set_column
 from convexcover_hull.wolfe import EXACT, Goal, Work, distance_bounds
 
@@ -64,7 +64,7 @@ def keep_vertices(
 
     With the outermost rows first in `order`, few that are not vertices outlast the first pass.
     """
-    count, goal = np.intp(0), Goal(FLUSH, FLUSH, EXACT)
+    count, goal = FIRST, Goal(FLUSH, FLUSH, EXACT)
     for row in order:
         if count == 0 or distance_bounds(work, columns, count, Z[row], center, goal)[1] > FLUSH:
             order[count] = row

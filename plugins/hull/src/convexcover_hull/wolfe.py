@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from convexcover.protocol import FloatArray
-from convexcover.toolkit import dot, jit_inline, jit_lean, squared_distance
+from convexcover.toolkit import FIRST, dot, jit_inline, jit_lean, squared_distance
 from convexcover_hull.columns import STRIP, aligned_zeros, summit
 
 EPSILON = 2.0**-52
@@ -91,7 +91,7 @@ def descend(
         return 0.0, 0.0
     work.residual.fill(0.0)
     work.residual[0] = lift
-    size, upper = np.intp(0), np.inf
+    size, upper = FIRST, np.inf
     # In theory the upper bound falls at every step. Rounding alone stops it, at the solution.
     while _admit(work, size, columns, vertex, x, lift):
         size = _settle(work, size + 1)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Self
 
 import attrs
 import numpy as np
+import pandas as pd
 from sklearn.model_selection import check_cv
 
 from convexcover.estimators.schema import Schema, Table
@@ -67,7 +68,7 @@ class Fold(NamedTuple):
 
 def make_folds(rows: Rows, cv: Any, groups: Any, rng: np.random.Generator) -> list[Fold]:
     """Split `rows` as `cv` says, and sample the folds that are large."""
-    if cv is None or isinstance(cv, int | np.integer):
+    if cv is None or pd.api.types.is_integer(cv):
         if groups is not None:
             raise ValueError("groups needs a splitter that uses them, such as cv=GroupKFold(3).")
         splits = _stratified_splits(rows.labels, cv, rng)

@@ -1,0 +1,133 @@
+"""Every classifier reads tables through one embedding."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import convexcover as cc
+from convexcover.estimators.scaling import ColumnScale, rescale
+
+
+@pytest.fixture(params=[cc.SubclassClassifier, cc.SubclassClassifierCV, cc.DecisionListClassifier])
+def model(request):
+    return request.param("hull", random_state=0)
+
+
+@pytest.fixture
+def loans():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(
+        {
+            "income": rng.normal(size=120),
+            "purpose": rng.choice(["car", "home", "study"], 120),
+            "insured": rng.random(120) < 0.5,
+            "branch": pd.Categorical(rng.choice(["north", "south"], 120)),
+            "constant": 3.0,
+        }
+    )
+    y = np.where(X["purpose"] == "home", "good", "bad")
+    X.loc[::9, "income"] = np.nan
+    X.loc[::11, "branch"] = None
+    return X, y
+
+
+def test_pandas_and_polars_give_the_same_model(model, loans):
+    X, y = loans
+    from_pandas = model.fit(X[:80], y[:80]).decision_function(X[80:])
+    assert model.score(X[80:], y[80:]) > 0.9
+    model.fit(pl.from_pandas(X[:80]), pl.Series(y[:80]))
+    np.testing.assert_array_equal(model.decision_function(pl.from_pandas(X[80:])), from_pandas)
+
+
+def test_nullable_columns_read_like_plain_ones(model, loans):
+    X, y = loans
+    model.fit(X, y)
+    np.testing.assert_array_equal(model.embed(X.convert_dtypes()), model.embed(X))
+
+
+def test_an_unseen_category_or_a_changed_constant_spoils_nothing(model, loans):
+    X, y = loans
+    assert model.fit(X, y).score(X.assign(branch="east", constant=1e9), y) > 0.9
+
+
+def test_a_class_of_one_row_has_a_region(model, loans):
+    X, y = loans
+    y[5] = "odd"
+    assert "odd" in model.fit(X, y).region_classes_
+
+
+def test_identical_rows_follow_their_majority(model):
+    X, y = np.repeat([[0.0], [1.0]], 20, axis=0), np.repeat(["b", "a", "a", "b"], [14, 6, 15, 5])
+    assert model.fit(X, y).predict([[0], [1]]).tolist() == ["b", "a"]
+
+
+@pytest.mark.parametrize("wild", [1e6, 1e15, 1e90])
+def test_one_wild_cell_does_not_flatten_its_column(model, wild):
+    X = np.random.default_rng(0).uniform(-1, 1, size=(400, 2))
+    y = X[:, 0] > 0
+    X[0, 0] *= wild
+    assert model.fit(X[:200], y[:200]).score(X[200:], y[200:]) > 0.93
+
+
+def test_number_codes_can_be_named_as_categories(model):
+    X = pd.DataFrame({"code": np.tile([1, 2, 3], 10), "size": np.linspace(0, 1, 30)})
+    model.set_params(categorical=["code"]).fit(X, X["code"] == 2)
+    assert model.embedding_.schema.categories == (("1", "2", "3"),)
+    assert model.predict(X.astype(float))[:3].tolist() == [False, True, False]
+
+
+@pytest.mark.parametrize(
+    "labels", [["x", "y"], [True, False], [-1, 7], [1.0, 2.0], pd.Categorical(["x", "y"])], ids=str
+)
+def test_labels_come_back_as_they_went_in(model, labels):
+    y = pd.Series(labels).repeat(10)
+    predicted = model.fit(np.repeat([[0.0], [1.0]], 10, axis=0), y).predict([[0], [1]]).tolist()
+    assert predicted == list(labels)
+    assert type(predicted[0]) is type(labels[0])
+
+
+@pytest.mark.parametrize(
+    ("spoil", "options", "cause"),
+    [
+        (lambda X: X.assign(constant=np.where(X.index == 4, np.inf, 1)), {}, "'constant', row 4"),
+        (lambda X: X, {"missing": "error"}, "'income', row 0"),
+        (lambda X: X.assign(income=1), {"missing": "error"}, "'branch', row 0"),
+        (lambda X: X.assign(day=pd.Timestamp("2020-01-01")), {}, "'day' holds datetime"),
+        (lambda X: X.assign(age=[*map(str, range(119)), "?"]), {}, r"'age' .* as text.* '\?'"),
+        (lambda X: X, {"categorical": ["colour"]}, "'colour', which is not a column"),
+    ],
+)
+def test_a_bad_table_is_refused_by_column_and_row(model, loans, spoil, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        model.set_params(**options).fit(spoil(loans[0]), loans[1])
+
+
+def test_a_missing_label_is_refused_by_column_and_row(model, loans):
+    y = pd.Series(loans[1], name="verdict").mask(loans[0].index == 7)
+    with pytest.raises(ValueError, match="'verdict', row 7"):
+        model.fit(loans[0], y)
+
+
+def test_text_in_a_numeric_column_is_refused_at_prediction(model, loans):
+    X, y = loans
+    with pytest.raises(ValueError, match=r"'income', row 1 .* not a number"):
+        model.fit(X, y).predict(X[:2].assign(income=["1.5", "lots"]))
+
+
+def test_a_column_of_ids_is_refused(model):
+    X = pd.DataFrame({"name": [f"n{row}" for row in range(1001)]})
+    with pytest.raises(ValueError, match="'name' has 1,001 categories"):
+        model.fit(X, np.arange(1001) % 2)
+
+
+@given(st.integers(0, 2**32), st.sampled_from(["range", "standard", "blended"]))
+def test_scales_rise_and_can_be_inverted(seed, kind):
+    rng = np.random.default_rng(seed)
+    scale = ColumnScale.learn(rng.lognormal(size=50).round(1), kind)
+    values = np.linspace(-5, 50, 200)
+    scaled = rescale(values[:, None], (scale,))[:, 0]
+    assert (np.diff(scaled) > 0).all()
+    np.testing.assert_allclose(scale.invert(scaled), values, atol=1e-9)

@@ -1,0 +1,118 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+from sklearn.datasets import load_iris, make_circles
+from sklearn.metrics import balanced_accuracy_score, log_loss
+from sklearn.model_selection import GroupKFold
+from threadpoolctl import threadpool_info
+
+import convexcover as cc
+from convexcover.estimators import subclass_cv
+from convexcover.estimators.calibration import Calibration
+from verify.specimens import MeanBall
+
+IRIS = load_iris(return_X_y=True)
+
+
+def tuned(shape="hull", **options):
+    return cc.SubclassClassifierCV(shape, random_state=0, **options)
+
+
+def two_clouds(sizes, seed, apart=2.0, d=4):
+    """Gaussians whose means lie `apart` on the first axis."""
+    y = np.repeat([0, 1], sizes)
+    X = np.random.default_rng(seed).normal(size=(len(y), d))
+    X[:, 0] += apart * y
+    return X, y
+
+
+def test_overlapping_classes_come_near_the_bayes_rate_with_few_regions():
+    model, (X, y) = tuned().fit(*two_clouds([400, 400], 0)), two_clouds([3000, 3000], 1)
+    assert model.n_regions_ <= 6
+    assert model.score(X, y) > np.mean((X[:, 0] > 1) == y) - 0.02
+    assert log_loss(y, model.predict_proba(X)) < log_loss(y, expit(2 * X[:, 0] - 2)) + 0.04
+
+
+@pytest.mark.parametrize("shape", ["ball", "box", "ellipsoid", "hull", MeanBall()], ids=str)
+def test_the_model_is_its_regions_and_nothing_else(shape):
+    model, new = tuned(shape, cv=2).fit(*IRIS), IRIS[0] * 1.013
+    points = model.embed(new)
+    nearest = np.argmin([region.directed_distance(points) for region in model.regions_], axis=0)
+    np.testing.assert_array_equal(model.predict(new), model.region_classes_[nearest])
+    np.testing.assert_array_equal(model.predict(new), model.predict_proba(new).argmax(axis=1))
+
+
+def test_only_isotropic_shapes_get_a_metric_that_mixes_columns():
+    X = np.random.default_rng(0).normal(size=(300, 5))
+    y = X.sum(axis=1) > 0
+    assert tuned("ball").fit(X, y).embedding_.metric.mixes
+    assert set(tuned("box").fit(X, y).cv_results_["param_metric"]) <= {None, "weighted"}
+
+
+def test_columns_of_noise_are_weighed_down():
+    X, y = make_circles(800, noise=0.08, factor=0.5, random_state=0)
+    X = np.hstack([X, np.random.default_rng(0).normal(size=(800, 15))])
+    assert tuned().fit(X[:400], y[:400]).score(X[400:], y[400:]) > 0.95
+
+
+@pytest.mark.parametrize("relevant", [False, True])
+def test_a_column_of_many_categories_counts_only_if_it_is_relevant(relevant):
+    rng = np.random.default_rng(0)
+    shop, size = rng.integers(100, size=1600), rng.normal(size=1600)
+    X = pd.DataFrame({"shop": pd.Categorical(shop), "size": size})
+    y = shop % 2 == 0 if relevant else size > 0
+    assert tuned().fit(X[:800], y[:800]).score(X[800:], y[800:]) > 0.97
+
+
+@pytest.mark.parametrize("care", [{"class_weight": "balanced"}, {"scoring": "balanced_accuracy"}])
+def test_a_rare_class_is_found_when_asked_for(care):
+    training, (X, y) = two_clouds([1470, 30], 0), two_clouds([1000, 1000], 1)
+    plain, careful = (tuned(**each).fit(*training).predict(X) for each in ({}, care))
+    assert balanced_accuracy_score(y, careful) > max(0.78, balanced_accuracy_score(y, plain))
+
+
+def test_it_chooses_among_shapes_and_shows_what_it_tried():
+    X = np.random.default_rng(0).uniform(size=(400, 3))
+    model = tuned(["ball", "box"], max_regions=4).fit(X, (X > 0.25).all(axis=1))
+    results = pd.DataFrame(model.cv_results_)
+    assert model.best_params_["representation"] == model.representation_.name == "box"
+    assert set(results["param_representation"]) == {"ball", "box"}
+    best = results.loc[results["rank_test_score"].idxmin()]
+    assert (best["params"], best["mean_test_score"]) == (model.best_params_, model.best_score_)
+    assert max(model.n_regions_, results["mean_n_regions"].max()) <= 4
+
+
+def test_groups_reach_the_splitter():
+    # Each group is one class, so no fold can score a class that it has seen.
+    assert np.isnan(tuned(cv=GroupKFold(3)).fit(*IRIS, groups=IRIS[1]).best_score_)
+    assert tuned(cv=GroupKFold(3)).fit(*IRIS, groups=np.arange(150) % 5).best_score_ > -0.2
+    with pytest.raises(ValueError, match="groups needs a splitter"):
+        tuned().fit(*IRIS, groups=IRIS[1])
+
+
+def test_a_sample_keeps_a_rare_class_and_the_users_row_numbers(monkeypatch):
+    monkeypatch.setattr(subclass_cv, "MOST_ROWS", 200)
+    X, y = two_clouds([1000, 4], 0, apart=12)
+    model = tuned().fit(X, y)
+    assert model.score(X, y) == 1
+    for label, rows in zip(model.region_classes_, model.region_members_, strict=True):
+        assert len(rows) <= 200
+        assert (y[rows] == label).all()
+
+
+def test_progress_goes_to_standard_error_and_blas_gets_its_threads_back(capsys):
+    before = threadpool_info()
+    tuned(verbose=True, n_jobs=2).fit(*IRIS)
+    out, err = capsys.readouterr()
+    assert not out
+    assert "hull: margin" in err
+    assert threadpool_info()[: len(before)] == before
+
+
+def test_calibration_recovers_the_law_that_drew_the_labels():
+    rng = np.random.default_rng(0)
+    distances, law = rng.exponential(size=(20_000, 3)), Calibration(sharpness=3.0, softness=1.0)
+    labels = (law.probabilities(distances).cumsum(axis=1) > rng.random((20_000, 1))).argmax(axis=1)
+    found = Calibration.fit(distances, labels, np.ones(20_000))
+    assert (found.sharpness, found.softness) == pytest.approx((3, 1), rel=0.05)
