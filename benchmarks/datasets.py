@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.compose import ColumnTransformer, make_column_selector, make_column_transformer
 from sklearn.impute import SimpleImputer
+from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
@@ -55,3 +56,10 @@ def to_numbers(scaler="passthrough") -> ColumnTransformer:
             make_column_selector(dtype_exclude="number"),
         ),
     )
+
+
+def split(folder, name):
+    """Return a whole numeric set as arrays: three quarters to train on, and one to test."""
+    X, y = load(folder, name)
+    labels = np.unique(y, return_inverse=True)[1] + 1
+    return train_test_split(X.to_numpy(float), labels, stratify=y, random_state=1)

@@ -1,9 +1,17 @@
-"""Kinds of input on which a fixed hull recipe breaks. Each maker returns X, y and clean labels."""
+"""Accuracy on kinds of input that break a fixed recipe, over three stratified folds.
+
+Each maker returns X, the labels to train on, and the labels to score against.
+"""
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import accuracy_score, balanced_accuracy_score
+from sklearn.model_selection import StratifiedKFold
 
-from datasets import load
+import contenders
+import convexcover as cc
+from datasets import load, parser
+from measuring import show
 
 
 def wild_cell(folder, rng):
@@ -61,8 +69,8 @@ def wrong_labels(name):
 
 
 def many_overlapping_rows(folder, rng):
-    y = rng.integers(2, size=10_000)
-    return pd.DataFrame(rng.normal(0.4 * y[:, None], size=(10_000, 10))).add_prefix("x"), y, y
+    y = rng.integers(2, size=5000)
+    return pd.DataFrame(rng.normal(0.4 * y[:, None], size=(5000, 10))).add_prefix("x"), y, y
 
 
 MAKERS = {
@@ -76,5 +84,34 @@ MAKERS = {
     "99 to 1 (balanced accuracy)": rare_class,
     "30% wrong labels, two classes": wrong_labels("banana"),
     "30% wrong labels, ten classes": wrong_labels("pendigits"),
-    "10,000 overlapping rows": many_overlapping_rows,
+    "5,000 overlapping rows": many_overlapping_rows,
 }
+
+
+def main():
+    folder, table = parser(__doc__).parse_args().data, {}
+    for kind, make in MAKERS.items():
+        X, y, truth = make(folder, np.random.default_rng(1))
+        weight = "balanced" if make is rare_class else None
+        metric = balanced_accuracy_score if weight else accuracy_score
+        models = {
+            "hull": cc.SubclassClassifierCV(class_weight=weight, random_state=0),
+            "svm": contenders.svm(weight),
+            "forest": contenders.forest(weight),
+        }
+        folds = list(StratifiedKFold(3, shuffle=True, random_state=1).split(X, y))
+        table[kind] = {
+            label: 100
+            * np.mean(
+                [
+                    metric(truth[test], model.fit(X.iloc[train], y[train]).predict(X.iloc[test]))
+                    for train, test in folds
+                ]
+            )
+            for label, model in models.items()
+        }
+    show("Accuracy", table, 1)
+
+
+if __name__ == "__main__":
+    main()
