@@ -11,6 +11,7 @@ import pytest
 from matplotlib.figure import Figure
 from matplotlib.path import Path
 from sklearn.datasets import load_iris, make_moons
+from sklearn.pipeline import make_pipeline
 
 import convexcover as cc
 from convexcover.analysis.plots import CoverageDisplay, RegionDisplay
@@ -185,3 +186,12 @@ assert "matplotlib.pyplot" not in sys.modules
 assert display.plot().figure_ is sys.modules["matplotlib.pyplot"].gcf()
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_pipeline_is_refused_with_the_repair():
+    X, y = load_iris(return_X_y=True)
+    pipeline = make_pipeline(fitted("box", X, y))
+    with pytest.raises(ValueError, match=r"pipeline\[-1\]"):
+        RegionDisplay.from_estimator(pipeline, X, y)
+    with pytest.raises(ValueError, match=r"pipeline\[-1\]"):
+        CoverageDisplay.from_estimator(pipeline)

@@ -12,27 +12,12 @@ from sklearn.exceptions import NotFittedError
 
 import convexcover as cc
 from convexcover.estimators.embedding import Embedding, Metric
+from convexcover.estimators.insight.printing import aligned
 from convexcover.estimators.insight.rules import needed_bounds
-from convexcover.estimators.insight.wording import figure
+from convexcover.estimators.insight.wording import figure, printable
+from verify.specimens import MeanBall
 
 SHAPES = ["ball", "box", "ellipsoid", "hull"]
-
-
-@attrs.frozen(eq=False)
-class PlainRegion:
-    centre: np.ndarray
-    radius: float
-
-    def directed_distance(self, X):
-        return np.linalg.norm(X - self.centre, axis=1) - self.radius
-
-
-@attrs.frozen
-class Plain:
-    name = "plain"
-
-    def enclose(self, Z):
-        return PlainRegion(Z.mean(axis=0), np.linalg.norm(Z - Z.mean(axis=0), axis=1).max())
 
 
 def loans(n=120, seed=0):
@@ -85,7 +70,7 @@ def evaluate(X, expression):
     return eval(code.replace("·", "*").replace("−", "-"), {"X": X, **X})
 
 
-@pytest.mark.parametrize("shape", [*SHAPES, Plain()], ids=str)
+@pytest.mark.parametrize("shape", [*SHAPES, MeanBall()], ids=str)
 @pytest.mark.parametrize("kind", ["cover", "nearest", "default"])
 def test_explain_agrees_with_the_model(shape, kind):
     (X, y), new = loans(60), loans(40, seed=1)[0]
@@ -107,7 +92,7 @@ def test_explain_agrees_with_the_model(shape, kind):
     assert described.classes["rows"].to_dict() == pd.Series(y).value_counts().to_dict()
 
 
-@pytest.mark.parametrize("shape", [*SHAPES, Plain()], ids=str)
+@pytest.mark.parametrize("shape", [*SHAPES, MeanBall()], ids=str)
 def test_distance_is_shared_by_squared_offsets(shape):
     X = pd.DataFrame({"a": [0.0, 100], "b": [0.0, 100], "c": [0.0, 100]})
     why = fitted(shape, X, [0, 1], scale=None).explain(pd.DataFrame({"a": [3], "b": [-4], "c": 0}))
@@ -258,6 +243,7 @@ def test_a_tuned_model_explains_itself(shape):
     X, y = loans()
     model = cc.SubclassClassifierCV(shape, random_state=0).fit(X, y)
     assert (model.explain(X)["prediction"] == model.predict(X)).all()
+    assert ("thinned" in str(model.describe())) == (model.best_params_["thin"] > 0)
     assert set(model.describe().features.index[:2]) == {"income", "purpose"}
 
 
@@ -326,3 +312,37 @@ def test_bad_calls_are_refused():
         cc.SubclassClassifier().explain([[0.0]])
     with pytest.raises(ValueError, match="max_regions"):
         fitted("box", *loans()).describe(0)
+
+
+@pytest.mark.parametrize("name", ["a\xa0b", "長\u3000い", "می\u200cرود", "<b>$x$"])
+def test_ordinary_names_are_printed_as_they_are(name):
+    assert printable(name) == name
+
+
+def test_a_notebook_gets_no_control_codes():
+    X, y = load_iris(return_X_y=True)
+    names = np.array(["\x1b[2J", "a\u202eb", "c\x07", "d\x9b"])
+    markup = fitted("box", pd.DataFrame(X, columns=names), names[y]).describe()._repr_html_()
+    assert markup.replace("\n", "").isprintable()
+    assert all(ascii(str(name))[1:-1] in markup for name in names[:3])
+
+
+def test_wide_characters_line_up():
+    assert aligned(pd.DataFrame({"class": ["長い", "a"], "犬": [1, 100]})) == [
+        "class   犬",
+        "長い     1",
+        "a      100",
+    ]
+
+
+def test_what_is_cut_short_is_counted_and_can_be_printed_in_full():
+    model = fitted("box", np.eye(32), np.arange(32))
+    notes = re.findall(r"… and (\d+ more \w+)\.", str(model.describe()))
+    assert notes == ["2 more classes", "20 more regions", "22 more columns"]
+    assert "…" not in str(model.describe(max_regions=None))
+
+
+@pytest.mark.parametrize("thin", [0, 0.5])
+def test_a_thinned_model_says_so(thin):
+    model = fitted("hull", *load_iris(return_X_y=True), thin=thin)
+    assert ("thinned" in str(model.describe())) == (thin > 0)

@@ -15,18 +15,10 @@ from convexcover import registry
 from convexcover.storage.models.archive import VERSION
 from convexcover.storage.models.state import CLASSIFIERS
 from convexcover_box import Box
+from verify.specimens import MeanBall
 
 KEPT = Path(__file__).parent / "model_files"
 X, y = cc.read_table(KEPT / "format-1" / "rows.csv")
-
-
-@dataclasses.dataclass(frozen=True)
-class Disc:
-    center: np.ndarray
-    radius: float
-
-    def directed_distance(self, X):
-        return np.linalg.norm(X - self.center, axis=1) - self.radius
 
 
 @dataclasses.dataclass(frozen=True)
@@ -35,8 +27,8 @@ class Padded:
     name = "padded"
 
     def enclose(self, Z):
-        center = Z.mean(axis=0)
-        return Disc(center, np.linalg.norm(Z - center, axis=1).max() + self.padding)
+        ball = MeanBall().enclose(Z)
+        return dataclasses.replace(ball, radius=ball.radius + self.padding)
 
 
 class Secretive:

@@ -10,23 +10,16 @@ from sklearn.metrics import get_scorer, get_scorer_names
 from convexcover.analysis.baselines import Setting
 from convexcover.analysis.entries import Lineup, Named
 from convexcover.analysis.folds import make_folds
+from convexcover.analysis.methods import Method
 from convexcover.analysis.progress import with_progress
 from convexcover.analysis.result import Comparison
 from convexcover.analysis.study import COSTS, SHARES, Study
 from convexcover.analysis.trials import run_trials
 from convexcover.engine.cover import RandomState, make_rng
-from convexcover.estimators.decision_list import DecisionListClassifier
 from convexcover.estimators.insight.wording import counted
 from convexcover.estimators.labels import encode_labels
 from convexcover.estimators.schema import Schema, as_columns
-from convexcover.estimators.subclass import ClassWeight, SubclassClassifier
-from convexcover.estimators.subclass_cv import SubclassClassifierCV
-
-METHODS = {
-    "tuned": SubclassClassifierCV,
-    "paper": SubclassClassifier,
-    "list": DecisionListClassifier,
-}
+from convexcover.estimators.subclass import ClassWeight
 
 
 def compare(
@@ -128,9 +121,9 @@ def compare(
 
 
 def _template(method: str, setting: Setting, max_regions: int | None) -> Any:
-    if method not in METHODS:
-        raise ValueError(f"method must be one of {', '.join(METHODS)}, not {method!r}.")
-    model = METHODS[method](categorical=setting.categorical, random_state=setting.seed)
+    if method not in list(Method):
+        raise ValueError(f"method must be one of {', '.join(Method)}, not {method!r}.")
+    model = Method(method).classifier(categorical=setting.categorical, random_state=setting.seed)
     for name, value in {"class_weight": setting.class_weight, "max_regions": max_regions}.items():
         if value is not None:
             if name not in model.get_params():

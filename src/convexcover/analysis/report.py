@@ -131,7 +131,7 @@ def _portrait(study: Study, label: str) -> Portrait:
     try:
         model: Any = study.refit(label)
         size = counted(model.n_regions_, "region"), counted(model.n_stored_numbers_, "number")
-        description = "\n".join(map(printable, model.describe()._repr_html_().split("\n")))
+        description = model.describe()._repr_html_()
         return Portrait(", ".join(size), charts.regions(model, study, _is_wide(study)), description)
     except Exception as error:  # a plugin's fault must not cost the whole page
         return Portrait(printable(f"Its regions could not be drawn. {failure(error)}"))

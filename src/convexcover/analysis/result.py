@@ -9,7 +9,7 @@ import pandas as pd
 from convexcover import __version__
 from convexcover.analysis import display
 from convexcover.analysis.study import Study
-from convexcover.storage.writing import Destination, _as_text, atomic_write, write_csv
+from convexcover.storage.writing import Destination, atomic_write, inert, write_csv
 
 
 class Comparison(pd.DataFrame):
@@ -76,7 +76,9 @@ class Comparison(pd.DataFrame):
 
     def to_csv(self, path_or_buf: Any = None, **options: Any) -> str | None:
         """Write CSV as pandas does, but so that no label runs as a formula in a spreadsheet."""
-        safe = self.map(_inert, na_action="ignore").rename(index=_inert, columns=_inert)
+        safe = self.map(_inert_if_text, na_action="ignore").rename(
+            index=_inert_if_text, columns=_inert_if_text
+        )
         return safe.to_csv(path_or_buf, **options)
 
     def __repr__(self) -> str:
@@ -97,8 +99,8 @@ class Comparison(pd.DataFrame):
         return entry
 
 
-def _inert(cell: Any) -> Any:
-    return _as_text(cell) if isinstance(cell, str) else cell
+def _inert_if_text(cell: Any) -> Any:
+    return inert(cell) if isinstance(cell, str) else cell
 
 
 def check_format(path: Destination) -> str:

@@ -58,6 +58,8 @@ def main() -> None:
         print(f"convexcover {__version__}")
         return
     warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
+    # After Ctrl-C joblib's helper process clears up the workers' locks, and need not say so.
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:

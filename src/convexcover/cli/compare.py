@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Option
 
+from convexcover.analysis.methods import Method
 from convexcover.cli import options
-from convexcover.cli.models import Method
 from convexcover.cli.terminal import say, show
 
 if TYPE_CHECKING:
@@ -82,8 +82,8 @@ def compare(
     result = comparison.compare(
         X,
         table.y,
-        _names(representation) or None,
-        baselines=_baselines(_names(baseline)),
+        options.names_in(representation) or None,
+        baselines=_baselines(options.names_in(baseline)),
         method=method.value,
         cv=cv,
         groups=group_of_row,
@@ -113,10 +113,6 @@ def _without_groups(table: "Table", key: str) -> tuple[Any, Any]:
     if name not in table.X:
         raise ValueError(f"Column {name!r} is the target or is dropped, so it gives no groups.")
     return table.X.drop(columns=name), table.X[name]
-
-
-def _names(given: list[str] | None) -> list[str]:
-    return list(dict.fromkeys(name.strip() for text in given or () for name in text.split(",")))
 
 
 def _baselines(names: list[str]) -> list[str]:

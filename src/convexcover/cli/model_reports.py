@@ -7,7 +7,8 @@ import pandas as pd
 from scipy.stats import binomtest
 
 from convexcover.estimators.base import RegionClassifier
-from convexcover.estimators.insight.wording import counted, printable
+from convexcover.estimators.insight.printing import aligned
+from convexcover.estimators.insight.wording import counted
 from convexcover.storage.tables.grid import listed
 
 #: With more classes, the confusion matrix is wider than a screen.
@@ -58,5 +59,4 @@ def _share(value: float) -> str:
 
 
 def _laid_out(table: pd.DataFrame) -> str:
-    table = table.rename(index=printable, columns=printable)
-    return table.rename_axis(index=None, columns=None).to_string()
+    return "\n".join(aligned(table.reset_index(names="", allow_duplicates=True)))

@@ -2,13 +2,13 @@
 
 import io
 import sys
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 import convexcover as cc
+from convexcover.analysis.methods import Method
 from convexcover.cli import options
 from convexcover.cli.terminal import say, show
 from convexcover.storage.writing import check_destination, write_csv
@@ -19,12 +19,6 @@ if TYPE_CHECKING:
     from convexcover.estimators.base import RegionClassifier
 
 Model = Annotated[Path, Argument(metavar="MODEL", help="A file that fit or cc.save wrote.")]
-
-
-class Method(StrEnum):
-    TUNED = "tuned"
-    PAPER = "paper"
-    LIST = "list"
 
 
 @options.reads_table
@@ -90,16 +84,10 @@ def fit(
 
 
 def _classifier(method: Method, shapes: list[str], settings: dict[str, Any]) -> "RegionClassifier":
-    names = dict.fromkeys(name.strip() for text in shapes for name in text.split(","))
-    shapes = [cc.get_representation(name).name for name in names]
+    shapes = [cc.get_representation(name).name for name in options.names_in(shapes)]
     if len(shapes) > 1 and method != Method.TUNED:
         raise ValueError(f"--method {method} takes one -r. Only --method tuned chooses among them.")
-    kind = {
-        Method.TUNED: cc.SubclassClassifierCV,
-        Method.PAPER: cc.SubclassClassifier,
-        Method.LIST: cc.DecisionListClassifier,
-    }[method]
-    model = kind(shapes if len(shapes) > 1 else shapes[0])
+    model = method.classifier(shapes if len(shapes) > 1 else shapes[0])
     given = {name: value for name, value in settings.items() if value}
     if unknown := [name for name in given if name not in model.get_params()]:
         flag = unknown[0].replace("_", "-")
@@ -178,7 +166,7 @@ def evaluate(
 def describe(
     model_file: Model,
     max_regions: Annotated[
-        int, Option(min=0, metavar="N", help="How many regions to print; 0 for all.")
+        int, Option(min=0, metavar="N", help="How many regions to print; 0 for all, in full.")
     ] = 12,
     all_bounds: Annotated[
         bool, Option("--all-bounds", help="Give a box every bound, not only those that matter.")

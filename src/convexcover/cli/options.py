@@ -139,6 +139,11 @@ def _row_numbers(text: str) -> list[int]:
     return rows
 
 
+def names_in(given: list[str] | None) -> list[str]:
+    """Return the distinct names `given` to a flag that may repeat, or list them with commas."""
+    return list(dict.fromkeys(name.strip() for text in given or () for name in text.split(",")))
+
+
 def class_weights(given: list[str] | None, classes: Iterable[Any]) -> Any:
     """Turn what --class-weight was `given` into the `class_weight` of an estimator."""
     if not given or given == ["balanced"]:

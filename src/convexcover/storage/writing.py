@@ -82,8 +82,8 @@ def write_csv(frame: "pd.DataFrame", destination: Destination | TextIO) -> None:
     safe = frame.set_axis(range(frame.shape[1]), axis="columns")
     for position, dtype in enumerate(frame.dtypes):
         if dtype.kind not in "biufc":
-            safe[position] = safe[position].astype(object).map(_as_text, na_action="ignore")
-    header = [_as_text(name) for name in frame.columns]
+            safe[position] = safe[position].astype(object).map(inert, na_action="ignore")
+    header = [inert(name) for name in frame.columns]
     if isinstance(destination, str | os.PathLike):
         with atomic_write(destination) as file:
             safe.to_csv(file, header=header, index=False, lineterminator="\n")
@@ -91,7 +91,8 @@ def write_csv(frame: "pd.DataFrame", destination: Destination | TextIO) -> None:
         safe.to_csv(destination, header=header, index=False, lineterminator="\n")
 
 
-def _as_text(cell: Any) -> str:
+def inert(cell: Any) -> str:
+    """Spell a cell so that a spreadsheet takes it as text, and never runs it."""
     # Before Python 3.13 a lone carriage return may go unquoted, and then starts a new row.
     text = re.sub(r"\r\n?", "\n", str(cell))
     return f"'{text}" if _FORMULA.match(text) and not _INERT.fullmatch(text) else text

@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from convexcover.analysis.plots.style import add_legend, class_colours, prepared
+from convexcover.analysis.plots.style import add_legend, check_drawable, class_colours, prepared
 from convexcover.estimators.base import RegionClassifier
 
 _MOST_MARKERS = 30
@@ -33,6 +33,7 @@ class CoverageDisplay:
     @classmethod
     def from_estimator(cls, estimator: RegionClassifier, *, ax: Axes | None = None) -> Self:
         """Plot the curves of a fitted model."""
+        check_drawable(estimator)
         return cls(estimator.describe().coverage).plot(ax)
 
     def plot(self, ax: Axes | None = None) -> Self:

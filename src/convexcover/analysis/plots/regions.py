@@ -11,10 +11,17 @@ from matplotlib.collections import PolyCollection
 from matplotlib.lines import Line2D
 from scipy.ndimage import gaussian_filter
 from sklearn.utils import check_scalar, column_or_1d
-from sklearn.utils.validation import check_consistent_length, check_is_fitted
+from sklearn.utils.validation import check_consistent_length
 
 from convexcover.analysis.plots.scenes import Scene, in_columns, on_principal_axes
-from convexcover.analysis.plots.style import INK, PLAIN, add_legend, class_colours, prepared
+from convexcover.analysis.plots.style import (
+    INK,
+    PLAIN,
+    add_legend,
+    check_drawable,
+    class_colours,
+    prepared,
+)
 from convexcover.estimators.base import RegionClassifier
 from convexcover.estimators.insight.lists import catch_all
 from convexcover.estimators.schema import Schema
@@ -92,7 +99,7 @@ class RegionDisplay:
         ax : Axes, optional
         legend : bool
         """
-        check_is_fitted(estimator)
+        check_drawable(estimator)
         check_scalar(max_regions, "max_regions", Integral, min_val=1)
         check_scalar(grid_resolution, "grid_resolution", Integral, min_val=16)
         labels = estimator.predict(X) if y is None else column_or_1d(np.asarray(y))

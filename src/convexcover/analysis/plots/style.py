@@ -1,4 +1,4 @@
-"""What the plots share: colours, axes, and text that stays text."""
+"""What the plots share: the check of a model, colours, axes, and text that stays text."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,7 +8,9 @@ from matplotlib import colormaps
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
+from sklearn.utils.validation import check_is_fitted
 
+from convexcover.estimators.base import RegionClassifier
 from convexcover.estimators.insight.wording import printable
 from convexcover.protocol import FloatArray
 
@@ -18,6 +20,17 @@ INK = "#3d4450"
 #: Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555"]
 _LEGEND_ROWS, _MOST_IN_LEGEND, _LONGEST_NAME = 15, 30, 40
+
+
+def check_drawable(estimator: object) -> None:
+    """Refuse what is not a fitted classifier with regions."""
+    if not isinstance(estimator, RegionClassifier):
+        raise ValueError(
+            f"A {type(estimator).__name__} has no regions to draw. From a search, pass "
+            "best_estimator_. From a pipeline, pass pipeline[-1], and any rows as "
+            "pipeline[:-1].transform(X)."
+        )
+    check_is_fitted(estimator)
 
 
 def class_colours(n_classes: int) -> FloatArray:

@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 class Description:
     """What a model has learned. It prints as text, and displays in a notebook.
 
-    `describe` makes it. Each table is worked out when it is first used.
+    `describe` makes it. The tables `classes`, `regions`, `coverage`, `features` and `overlaps` hold
+    everything, also what is not printed. Each is worked out when it is first used.
     """
 
     def __init__(self, model: "RegionClassifier", max_regions: int | None, all_bounds: bool):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
+from rich.cells import cell_len
 
 from convexcover.estimators.insight import lists
 from convexcover.estimators.insight.wording import counted, printable
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from convexcover.estimators.insight.description import Description
 
 WIDTH = 100
-#: The most that are printed. The tables hold them all.
+#: The most that are printed. With `max_regions=None`, only the overlaps are cut short.
 MOST_CONDITIONS, MOST_CHARACTERS, MOST_CLASSES, MOST_FEATURES, MOST_OVERLAPS = 12, 280, 30, 10, 5
 #: In more dimensions a volume tells the eye nothing, and it can take seconds to find.
 MOST_VOLUME_DIMENSIONS = 4
@@ -58,7 +59,7 @@ def as_text(sections: list[Section]) -> str:
     for title, table, entries, notes in sections:
         lines = _wrap(title, 0)
         if table is not None:
-            lines += _columns(table)
+            lines += [f"  {line}" for line in aligned(table)]
         for heading, conditions in entries:
             lines += _wrap(heading, 2) + [line for each in conditions for line in _wrap(each, 6)]
         paragraphs.append("\n".join(lines + [line for note in notes for line in _wrap(note, 2, 0)]))
@@ -68,18 +69,22 @@ def as_text(sections: list[Section]) -> str:
 def as_html(sections: list[Section]) -> str:
     parts = []
     for title, table, entries, notes in sections:
-        parts.append(f"<h4>{escape(title)}</h4>")
+        parts.append(f"<h4>{_markup(title)}</h4>")
         if table is not None:
-            parts.append(table.to_html(index=False, border=0, escape=True))
+            parts.append(table.map(printable).to_html(index=False, border=0, escape=True))
         if entries:
             items = (
-                f"<dt><b>{escape(heading)}</b></dt><dd>{'<br>'.join(map(escape, lines))}</dd>"
+                f"<dt><b>{_markup(heading)}</b></dt><dd>{'<br>'.join(map(_markup, lines))}</dd>"
                 for heading, lines in entries
             )
             parts.append(f"<dl>{''.join(items)}</dl>")
-        parts += [f"<p><small>{escape(note)}</small></p>" for note in notes]
+        parts += [f"<p><small>{_markup(note)}</small></p>" for note in notes]
     # The last two classes keep a notebook from typesetting $x$.
     return f'<div class="description tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+
+def _markup(text: str) -> str:
+    return escape(printable(text))
 
 
 def _shown(description: "Description") -> list[int]:
@@ -103,8 +108,9 @@ def _classes(description: "Description") -> Section:
     shares = ["singletons", "largest", "covered"]
     table[shares] = table[shares].map("{:.0%}".format)
     table = table.rename(columns={"largest": "in largest", "for_90": "regions for 90%"})
-    notes = _more(len(table) - MOST_CLASSES, "in .classes")
-    return Section("Classes", table[:MOST_CLASSES].astype(str), notes=notes)
+    shown = table[:MOST_CLASSES] if description.max_regions else table
+    notes = _more(len(table) - len(shown), "class", "classes")
+    return Section("Classes", shown.astype(str), notes=notes)
 
 
 def _regions(description: "Description", shown: list[int]) -> Section:
@@ -123,13 +129,15 @@ def _regions(description: "Description", shown: list[int]) -> Section:
 
     # The last rule of a list stays last.
     place = len(shown) - lists.is_list(model)
-    entries[place:place] = [(m, []) for m in _more(model.n_regions_ - len(shown), "in .regions")]
+    noun = "rule" if lists.is_list(model) else "region"
+    entries[place:place] = [(more, []) for more in _more(model.n_regions_ - len(shown), noun)]
 
     if "axis" in words.jargon:
         axes = [f"axis {n} = {words.linear(row, 0)}" for n, row in enumerate(np.eye(dimension), 1)]
         entries.append(("The axes mix the columns:", clipped(axes)))
-    title = "Rules" if lists.is_list(model) else "Regions"
-    return Section(title, entries=tuple(entries), notes=tuple(_how_to_read(description)))
+    return Section(
+        f"{noun.title()}s", entries=tuple(entries), notes=tuple(_how_to_read(description))
+    )
 
 
 def _how_to_read(description: "Description") -> Iterator[str]:
@@ -139,11 +147,13 @@ def _how_to_read(description: "Description") -> Iterator[str]:
         yield f"The first rule that covers a row decides{rest}."
     if description.rules.are_short:
         yield "Only the bounds that keep out the other classes' regions are shown."
+    if getattr(model, "best_params_", vars(model)).get("thin"):
+        yield "The regions are thinned, so some members may lie a little outside them."
     is_raw = all((scale.origin, scale.unit) == (0, 1) for scale in embedding.scales)
     if not is_raw or embedding.metric or embedding.codebooks:
         yield (
             "Values of columns are in their own units. Distances, diameters and volumes are in "
-            "scaled units, those of model.embed(X)."
+            "the model's scaled units."
         )
     if "scaled" in description.words.jargon:
         yield "scaled(column) rises with the column, half by value and half by rank."
@@ -160,19 +170,21 @@ def _heading(model: "RegionClassifier", index: int, facts: str) -> str:
 
 def _features(description: "Description") -> Section:
     shares = description.features["importance"]
-    table = shares[shares >= 0.005][:MOST_FEATURES].map("{:.0%}".format).reset_index()
-    notes = _more(len(shares) - len(table), "in .features")
+    shown = shares[shares >= 0.005][:MOST_FEATURES] if description.max_regions else shares
+    table = shown.map("{:.0%}".format).reset_index().astype(str)
+    notes = _more(len(shares) - len(shown), "column")
     return Section("Columns that keep the classes apart", table, notes=notes)
 
 
 def _overlaps(description: "Description", shown: list[int]) -> Section:
     table = description.overlaps_among(shown).rename(columns={"shared": "shared rows"})
-    notes = ("The rest are in .overlaps.",) * (len(table) > MOST_OVERLAPS)
+    notes = _more(len(table) - MOST_OVERLAPS, "pair")
     return Section("Regions above that share rows", table[:MOST_OVERLAPS].astype(str), notes=notes)
 
 
-def _more(count: int, where: str) -> tuple[str, ...]:
-    return (f"… and {count:,} more {where}.",) if count > 0 else ()
+def _more(count: int, noun: str, plural: str = "") -> tuple[str, ...]:
+    more = counted(count, f"more {noun}", plural and f"more {plural}")
+    return (f"… and {more}.",) if count > 0 else ()
 
 
 def _clipped(conditions: list[str]) -> list[str]:
@@ -196,11 +208,13 @@ def _wrap(text: str, indent: int, hang: int = 2) -> list[str]:
     )
 
 
-def _columns(table: pd.DataFrame) -> list[str]:
-    """Lay out a table, its first column to the left and the others to the right."""
-    rows = [[printable(cell) for cell in row] for row in [table.columns, *table.to_numpy()]]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return [
-        "  ".join(["", first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])])
-        for first, *rest in rows
-    ]
+def aligned(table: pd.DataFrame) -> list[str]:
+    """Lay out a table in lines, its first column to the left and the others to the right."""
+    rows = [[printable(str(cell)) for cell in row] for row in [table.columns, *table.to_numpy()]]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+
+    def padded(place: int, cell: str) -> str:
+        room = " " * (widths[place] - cell_len(cell))  # a Chinese character takes two cells
+        return room + cell if place else cell + room
+
+    return ["  ".join(padded(*each) for each in enumerate(row)) for row in rows]

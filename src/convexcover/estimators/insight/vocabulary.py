@@ -8,7 +8,7 @@ import numpy as np
 
 from convexcover.estimators.embedding import Embedding, Metric
 from convexcover.estimators.insight.summary import Summary
-from convexcover.estimators.insight.wording import NOISE, figure, signed_sum, without_noise
+from convexcover.estimators.insight.wording import NOISE, figure, signed_sum
 from convexcover.estimators.scaling import rescale
 from convexcover.protocol import BoolArray, FloatArray
 
@@ -68,7 +68,7 @@ class ColumnWords:
         pulls = np.zeros(len(self.embedding.sources))
         weights = metric.weights
         pulls[metric.kept] = weights @ coefficients if metric.mixes else weights * coefficients
-        pulls, terms, constants = without_noise(pulls), [], [constant]
+        pulls, terms, constants = _without_noise(pulls), [], [constant]
         for slot in np.flatnonzero(pulls[: len(self._slots)]).tolist():
             name, scale = schema.names[schema.numeric[slot]], self.embedding.scales[slot]
             if scale.is_linear:
@@ -81,7 +81,7 @@ class ColumnWords:
         for at, (names, book, part) in zip(schema.categorical, self._categorical, strict=True):
             texts = [f"[{schema.names[at]} = {category}]" for category in names]
             terms += zip(book @ pulls[part], texts, strict=True)
-        total = without_noise(np.array([*constants, sum(constants)]))[-1]
+        total = _without_noise(np.array([*constants, sum(constants)]))[-1]
         return signed_sum([*terms, (total, "")])
 
     def membership(self, slot: int, allowed: BoolArray) -> str:
@@ -185,3 +185,8 @@ def _interval(name: str, low: float, high: float, span: float, noise: float = NO
     if high == np.inf:
         return f"{name} ≥ {least}"
     return f"{least} ≤ {name} ≤ {figure(high, span, math.ceil, noise)}"
+
+
+def _without_noise(values: FloatArray) -> FloatArray:
+    """Zero the values that are only rounding, next to the largest."""
+    return np.where(np.abs(values) > NOISE * np.abs(values).max(initial=0), values, 0.0)

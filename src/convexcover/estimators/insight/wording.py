@@ -1,13 +1,16 @@
-"""Numbers as people write them."""
+"""Numbers and names as people read them. `--help` imports this, so it needs no numpy."""
 
 import math
+import re
 from collections.abc import Callable, Iterable
-
-import numpy as np
 
 DIGITS = 4
 #: What scaling a value and scaling it back may add, as a share of its column's span.
 NOISE = 1e-9
+#: Control codes, line breaks and overrides of direction, and what UTF-8 or XML cannot hold.
+_UNPRINTABLE = re.compile(
+    r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
 
 
 def figure(
@@ -35,15 +38,11 @@ def signed_sum(terms: Iterable[tuple[float, str]]) -> str:
     return f"−{written[3:]}" if written.startswith(" −") else written[3:] or "0"
 
 
-def without_noise(values: np.ndarray) -> np.ndarray:
-    """Zero the values that are only rounding, next to the largest."""
-    return np.where(np.abs(values) > NOISE * np.abs(values).max(initial=0), values, 0.0)
-
-
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def printable(text: str) -> str:
-    """Spell out line breaks and control codes, which a terminal would obey."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+def printable(text: str, *, keep_layout: bool = False) -> str:
+    """Spell out what a terminal or a page would obey. `keep_layout` spares tabs and newlines."""
+    kept = "\t\n" if keep_layout else ""
+    return _UNPRINTABLE.sub(lambda at: at[0] if at[0] in kept else ascii(at[0])[1:-1], text)

@@ -34,7 +34,11 @@ def state_of(model: RegionClassifier) -> dict[str, Any]:
     """Take `model` apart. Any fitted attribute that the codec knows is kept, with no code here."""
     if type(model) not in _TAGS:
         known = ", ".join(kind.__name__ for kind in _TAGS)
-        raise ValueError(f"a model file holds one of {known}, and not a {type(model).__name__}.")
+        raise ValueError(
+            f"a model file holds one of {known}, and not a {type(model).__name__}. From a search, "
+            "save best_estimator_. The classifiers scale and fill columns themselves; a pipeline "
+            "that must do more can be pickled."
+        )
     if not model.__sklearn_is_fitted__():
         raise ValueError("it is not fitted. Call fit first.")
     fitted = {name: value for name, value in sorted(vars(model).items()) if _FITTED.fullmatch(name)}
