@@ -88,6 +88,11 @@ def test_keep_gives_the_text(write, schema):
     assert rows.summary == "Read 2 rows, 3 features, 3 missing cells; left out 1 empty row."
 
 
+def test_new_categories_are_named_but_respelled_and_missing_ones_are_not(write, schema):
+    rows = read_rows(write("size,zone,paid\n1,1,true\n2,02,maybe\n3,01,maybe\n4,02,?\n"), schema)
+    assert rows.summary.endswith("1 missing cell. Not seen in training: 'maybe' in 'paid'.")
+
+
 def test_labels_are_spelled_as_in_training(write, schema):
     path = write("truth,size,zone,paid\n1,1,1,TRUE\n2,1,1,TRUE\n3,1,1,TRUE\n")
     assert read_rows(path, schema, target="truth").y.tolist() == ["01", "02", "3"]

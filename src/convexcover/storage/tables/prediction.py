@@ -101,7 +101,7 @@ def read_rows(
         None if labels is None else read_labels(labels, schema.classes),
         pd.DataFrame({c.name: c.text.to_pylist() for c in kept}, index=X.index, dtype=object),
         grid.rows,
-        _summary(grid, X, labels, used.union(kept)),
+        _summary(grid, X, labels, used.union(kept)) + _novelties(X, schema),
     )
 
 
@@ -153,3 +153,13 @@ def _summary(grid: Grid, X: pd.DataFrame, labels: Column | None, used: set[Colum
     if omitted := [*grid.skipped, *(quoted(column.name) for column in ignored)]:
         summary += f"; left out {shortened(omitted)}"
     return summary + "."
+
+
+def _novelties(X: pd.DataFrame, schema: Schema) -> str:
+    """Name the categories that training never saw, since they are often misspelled."""
+    new = [
+        f"{quoted(str(value))} in {quoted(name)}"
+        for name, known in schema.categories.items()
+        for value in pd.Index(X[name].dropna().unique(), object).difference(known, sort=False)
+    ]
+    return f" Not seen in training: {shortened(new)}." if new else ""
