@@ -172,10 +172,10 @@ class HasRelativeDepth(Protocol):
         ...
 
 
-class HasGap(Protocol):
+class HasOutsideDistance(Protocol):
     """The fast path for a region whose depth costs more than its distance from outside."""
 
-    def gap(self, X: FloatArray, looseness: float = 0.0) -> FloatArray:
+    def outside_distance(self, X: FloatArray, looseness: float = 0.0) -> FloatArray:
         """Return the directed distance of each row, but 0 inside, (n, d) -> (n,).
 
         The true value may be less than the one returned, by the share `looseness` of it.

@@ -103,6 +103,9 @@ def checked(candidate: Any) -> Representation:
         raise TypeError(f"{kind} ({candidate.name!r}) has no `enclose` method.")
     if not isinstance(traits_of(candidate), Traits):
         raise TypeError(f"The `traits` of {kind} ({candidate.name!r}) must be a Traits(...).")
+    for method in ("grower", "feasible_sets", "locator", "to_arrays", "from_arrays"):
+        if hasattr(candidate, method) and not callable(getattr(candidate, method)):
+            raise TypeError(f"`{method}` of {kind} is no method, and the name is kept for one.")
     return candidate
 
 

@@ -16,25 +16,7 @@ from convexcover.engine import exact
 from convexcover.engine.problem import Problem
 from convexcover_ball import Ball
 from convexcover_box import Box
-
-
-@attrs.frozen(eq=False)
-class Disc(cc.Region):
-    center: np.ndarray
-    radius: float
-
-    def directed_distance(self, X):
-        return np.linalg.norm(X - self.center, axis=1) - self.radius
-
-
-class MeanBall:
-    """The mean and the greatest distance from it, which is neither stable nor monotonic."""
-
-    name = "mean ball"
-
-    def enclose(self, Z):
-        center = Z.mean(axis=0)
-        return Disc(center, np.linalg.norm(Z - center, axis=1).max())
+from verify.specimens import MeanBall
 
 
 @attrs.define

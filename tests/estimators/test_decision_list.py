@@ -1,6 +1,5 @@
 import pickle
 
-import attrs
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,6 +12,7 @@ from sklearn.utils.estimator_checks import (
 
 import convexcover as cc
 from convexcover_hull.facets import Facets
+from verify.specimens import MeanBall
 
 SETTINGS = ["nearest", "default"]
 ESTIMATORS = [cc.DecisionListClassifier(uncovered=setting) for setting in SETTINGS]
@@ -20,24 +20,6 @@ ESTIMATORS = [cc.DecisionListClassifier(uncovered=setting) for setting in SETTIN
 
 def fit(X, y, shape="hull", **options):
     return cc.DecisionListClassifier(shape, random_state=0, **options).fit(X, y)
-
-
-@attrs.frozen(eq=False)
-class Disc:
-    center: np.ndarray
-    radius: float
-
-    def directed_distance(self, X):
-        return np.linalg.norm(X - self.center, axis=1) - self.radius
-
-
-class Plain:
-    """A shape with no promise and no fast path."""
-
-    name = "plain"
-
-    def enclose(self, Z):
-        return Disc(Z.mean(axis=0), np.linalg.norm(Z - Z.mean(axis=0), axis=1).max())
 
 
 def table(n_rows, n_numeric, n_categorical, seed):
@@ -141,7 +123,9 @@ def test_a_stray_category_adds_one_to_the_squared_distance():
 
 @pytest.mark.parametrize("setting", SETTINGS)
 @pytest.mark.parametrize("columns", [(2, 0), (2, 2), (0, 3), (7, 1)], ids=str)
-@pytest.mark.parametrize("shape", ["hull", "box", "ball", Plain()], ids=["hull", "box", "ball", ""])
+@pytest.mark.parametrize(
+    "shape", ["hull", "box", "ball", MeanBall()], ids=["hull", "box", "ball", ""]
+)
 def test_the_methods_agree(shape, columns, setting):
     X, y = table(150, *columns, seed=0)
     model = fit(X, y, shape, uncovered=setting)

@@ -131,3 +131,34 @@ def test_scales_rise_and_can_be_inverted(seed, kind):
     scaled = rescale(values[:, None], (scale,))[:, 0]
     assert (np.diff(scaled) > 0).all()
     np.testing.assert_allclose(scale.invert(scaled), values, atol=1e-9)
+
+
+@pytest.mark.parametrize("categorical", [None, [0]])
+def test_a_rows_category_does_not_depend_on_the_rest_of_its_batch(model, categorical):
+    X = np.array([["01"], ["02"], ["A"]] * 4)
+    model.set_params(categorical=categorical).fit(X, [0, 1, 2] * 4)
+    assert model.predict(X[:2]).tolist() == [0, 1]
+
+
+def test_numbers_in_an_array_of_text_are_numbers(model):
+    X = np.array([[size, colour] for size in range(20) for colour in ("red", "blue")])
+    assert model.fit(X, np.arange(40) >= 20).predict([["17.5", "red"], [2.5, "red"]]).tolist() == [
+        1,
+        0,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("trained", "given"), [(bool, int), (bool, float), (int, bool), ("float32", "float32")]
+)
+def test_a_category_survives_a_change_of_type(model, trained, given):
+    X = pd.DataFrame({"flag": [0.1 if trained == "float32" else 1, 0] * 10})
+    model.set_params(categorical=["flag"]).fit(X.astype(trained), [1, 0] * 10)
+    assert (model.embedding_.schema.read(X.astype(given)).codes >= 0).all()
+    assert model.predict(X.astype(given))[:2].tolist() == [1, 0]
+
+
+def test_columns_named_by_numbers_must_keep_their_order(model):
+    X = pd.DataFrame({1: [0.0, 1, 5, 6], 2: [6.0, 5, 1, 0]})
+    with pytest.raises(ValueError, match="same order"):
+        model.fit(X, [0, 0, 1, 1]).predict(X[[2, 1]])

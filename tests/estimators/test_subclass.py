@@ -48,6 +48,25 @@ def test_a_tie_goes_to_the_larger_region_whatever_its_label(names):
     assert model.classes_[int(model.decision_function([[2]])[0] > 0)] == names[1]
 
 
+@pytest.mark.parametrize("names", [["a", "b"], ["b", "a"]])
+def test_a_full_tie_does_not_go_by_the_names_of_the_classes(names):
+    assert cc.SubclassClassifier().fit([[0], [2]], names).predict([[1]]) == [names[0]]
+
+
+def test_a_wide_raw_column_does_not_drown_a_narrow_one():
+    rows = [[0, 0], [0, 0.1], [1e9, 0], [1e9, 0.1]]
+    assert (
+        cc.SubclassClassifier("box", scale=None).fit(rows, [0, 1, 0, 1]).score(rows, [0, 1, 0, 1])
+        == 1
+    )
+
+
+def test_equal_class_weights_change_nothing():
+    np.testing.assert_equal(
+        fitted(class_weight={0: 2, 1: 2}).region_members_, fitted().region_members_
+    )
+
+
 def test_set_cover_keeps_every_row_with_fewer_regions():
     full, pruned = fitted(), fitted(min_gain=1)
     assert pruned.n_regions_ < full.n_regions_
@@ -85,6 +104,7 @@ def test_class_weights_are_looked_up_by_label():
         ({"scale": "unit"}, "scale must be"),
         ({"edit": -1}, "edit"),
         ({"thin": 2}, "thin"),
+        ({"min_gain": np.nan}, "min_gain"),
         ({"class_weight": {5: 2}}, "class_weight names 5"),
         ({"class_weight": {0: 0}}, "must be positive"),
         ({"shape": "sphere"}, "known ones are: ball, box"),

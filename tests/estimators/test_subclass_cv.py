@@ -85,7 +85,8 @@ def test_it_chooses_among_shapes_and_shows_what_it_tried():
 
 def test_groups_reach_the_splitter():
     # Each group is one class, so no fold can score a class that it has seen.
-    assert np.isnan(tuned(cv=GroupKFold(3)).fit(*IRIS, groups=IRIS[1]).best_score_)
+    with pytest.raises(ValueError, match="No fold of cv"):
+        tuned(cv=GroupKFold(3)).fit(*IRIS, groups=IRIS[1])
     assert tuned(cv=GroupKFold(3)).fit(*IRIS, groups=np.arange(150) % 5).best_score_ > -0.2
     with pytest.raises(ValueError, match="groups needs a splitter"):
         tuned().fit(*IRIS, groups=IRIS[1])

@@ -25,6 +25,9 @@ class MeanBall:
     name = "mean-ball"
     region = Round
 
+    def __repr__(self):
+        return f"{type(self).__name__}()"
+
     def enclose(self, Z):
         center = Z.mean(axis=0)
         return self.region(center, np.linalg.norm(Z - center, axis=1).max())
@@ -469,8 +472,8 @@ class LocatorBreaksTies(Box):
         return Hasty()
 
 
-@breaks("gap")
-class GapIsLooserThanAsked(MeanBall):
+@breaks("outside-distance")
+class OutsideDistanceIsLooserThanAsked(MeanBall):
     class region(Round):
-        def gap(self, X, looseness=0.0):
+        def outside_distance(self, X, looseness=0.0):
             return self.directed_distance(X).clip(min=0) * (1 + 2 * looseness)

@@ -1,5 +1,8 @@
 """The compiled grower, against the generic loop."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -90,3 +93,19 @@ def test_without_negatives_one_subclass_holds_everything():
 
 def test_relaxed_rules_are_left_to_the_generic_loop():
     assert Ellipsoid().grower(np.eye(2), np.ones((1, 2)), cc.Exclusion(xi=0.5)) is None
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_ctrl_c_during_growth_is_a_keyboard_interrupt():
+    code = """
+import os, signal, threading, numpy as np, convexcover as cc
+signal.signal(signal.SIGINT, signal.default_int_handler)
+positives, negatives = np.random.default_rng(0).normal(size=(2, 3000, 12))
+cc.subclass_cover(positives[:40], negatives[:40], "ellipsoid")
+threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+try:
+    cc.subclass_cover(positives, negatives + 0.7, "ellipsoid")
+except KeyboardInterrupt:
+    print("stopped")
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "stopped\n"

@@ -63,7 +63,9 @@ def test_distance_matches_nonnegative_least_squares(cloud):
     mixtures = rng.dirichlet(np.full(len(Z), 0.2), size=12) @ Z
     X = mixtures + rng.normal(size=mixtures.shape) * np.logspace(-10, 1, 12)[:, None]
     expected = [distance_by_nnls(Z, x) for x in X]
-    np.testing.assert_allclose(Hull().enclose(Z).gap(X), expected, rtol=1e-9, atol=1e-11)
+    np.testing.assert_allclose(
+        Hull().enclose(Z).outside_distance(X), expected, rtol=1e-9, atol=1e-11
+    )
 
 
 @given(clouds(dimensions=(1, 2, 3, 5, 8)))
@@ -124,3 +126,12 @@ def test_grower_matches_the_generic_loop_with_many_cuts(algorithm, d, margin):
     )
     assert len(fast) > 1
     assert fast == plain
+
+
+def test_depth_survives_facets_that_qhull_has_to_merge():
+    rng = np.random.default_rng(23)
+    lattice = rng.integers(0, 4, (400, 6)).astype(float)
+    turned = np.round(lattice @ np.linalg.qr(rng.normal(size=(6, 6)))[0], 12)
+    weights = rng.dirichlet(np.full(400, 0.01), 300)
+    depths = [Hull().enclose(Z).directed_distance(weights @ Z) for Z in (lattice, turned)]
+    np.testing.assert_allclose(*depths, atol=1e-9)

@@ -11,7 +11,7 @@ from convexcover.engine.cover import PATIENCE, Algorithm, draft_family
 from convexcover.engine.nearest import Atlas
 from convexcover.engine.neighbours import clearances
 from convexcover.engine.problem import Draft, Problem
-from convexcover.engine.sample import Sample
+from convexcover.engine.sample import Sample, slack_of
 from convexcover.engine.set_cover import greedy_cover
 from convexcover.engine.thinning import thin
 from convexcover.protocol import Exclusion, IndexArray, Representation
@@ -89,8 +89,11 @@ class ClassCovers:
     def atlas(self) -> Atlas:
         """Collect the regions, once they are enclosed."""
         regions = [piece.draft.region for piece in self.pieces if piece.draft.region is not None]
-        sizes = np.array([self.sample.weights[piece.members].sum() for piece in self.pieces])
-        return Atlas(self.method.representation, regions, sizes, self.sample.slack)
+        sizes = [self.sample.weights[piece.members].sum() for piece in self.pieces]
+        # Of equal ones the earliest point wins, so that the names of the classes play no part.
+        ascending = np.lexsort(([-piece.members[0] for piece in self.pieces], sizes))
+        precedence = ascending.argsort().astype(np.float64)
+        return Atlas(self.method.representation, regions, precedence, slack_of(self.sample.points))
 
     def defining_points(self, piece: Piece) -> IndexArray:
         """Return the members that the piece's region encloses: all, unless it was thinned."""

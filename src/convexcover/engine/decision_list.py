@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from convexcover.engine.problem import gap
-from convexcover.engine.sample import Sample
+from convexcover.engine.sample import slack_of
 from convexcover.protocol import (
     BoolArray,
     FloatArray,
@@ -65,7 +65,7 @@ class Examples:
     @property
     def slack(self) -> float:
         """How far outside a region a point may lie and still be covered."""
-        return Sample.merge(self.points, np.zeros_like(self.labels), self.weights).slack
+        return slack_of(np.unique(self.points[:: 1 + len(self) // 10_000], axis=0))
 
 
 class Rule(NamedTuple):

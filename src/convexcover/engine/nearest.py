@@ -26,19 +26,19 @@ class Atlas:
     """Regions among which points find their nearest.
 
     Regions within `slack` of the least distance tie. A tie goes to the greatest relative depth,
-    then to the most members, then to the earliest region.
+    and then to the greatest `precedence`.
 
     Attributes
     ----------
-    sizes : ndarray of shape (n_regions,)
-        The weight of each region's members.
+    precedence : ndarray of shape (n_regions,)
+        At least 0, and greater for a region with more members.
     slack : float
         The tolerance of the points that the regions were made from.
     """
 
     representation: Representation
     regions: Sequence[Region]
-    sizes: FloatArray
+    precedence: FloatArray
     slack: float
 
     def distances(self, X: FloatArray) -> FloatArray:
@@ -58,10 +58,12 @@ class Atlas:
         return found
 
     def rough_distances(self, X: FloatArray, looseness: float = 0.0) -> FloatArray:
-        """As `distances`, but through `gap` for the regions that have that cheaper measure."""
+        """As `distances`, but 0 inside the regions whose depth is costly."""
         return np.column_stack(
             [
-                gap(region, X, looseness) if hasattr(region, "gap") else measure(region, X)
+                gap(region, X, looseness)
+                if hasattr(region, "outside_distance")
+                else measure(region, X)
                 for region in self.regions
             ]
         )
@@ -95,7 +97,7 @@ class Atlas:
                     # Rounded, so that equal depths fall through to the members.
                     depths[rows, index] = np.round(region.relative_depth(X[rows]), 6)
             tied = depths == depths.max(axis=1, keepdims=True)
-        return np.where(tied, self.sizes, -1.0).argmax(axis=1)
+        return np.where(tied, self.precedence, -1.0).argmax(axis=1)
 
     @cached_property
     def _locator(self) -> Locator | None:

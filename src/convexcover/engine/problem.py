@@ -1,6 +1,6 @@
 """One class against the rest, and the test of the exclusion from the three methods alone."""
 
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import attrs
 import numpy as np
@@ -8,7 +8,6 @@ import numpy as np
 from convexcover.protocol import (
     Exclusion,
     FloatArray,
-    HasGap,
     HasRelativeDepth,
     IndexArray,
     Region,
@@ -65,22 +64,27 @@ class Problem:
 
 
 def measure(region: Region, X: FloatArray) -> FloatArray:
-    """Return the directed distances, refusing answers that would corrupt a model in silence."""
-    kind = type(region).__name__
-    if not hasattr(region, "directed_distance"):
-        raise TypeError(f"`enclose` returned a {kind}, which has no `directed_distance` method.")
-    distances = np.asarray(region.directed_distance(X), dtype=np.float64)
-    if distances.shape != (len(X),) or not np.isfinite(distances).all():
-        raise ValueError(
-            f"{kind}.directed_distance must give one finite number for each row. "
-            "`convexcover verify` finds the smallest input on which it does not."
-        )
-    return distances
+    """Return the directed distances."""
+    return _ask(region, "directed_distance", X)
 
 
 def gap(region: Region, X: FloatArray, looseness: float = 0.0) -> FloatArray:
-    """Return how far outside the region each row lies, which is 0 inside. See `HasGap`."""
+    """Return how far outside the region each row lies, which is 0 inside."""
     # hasattr, because isinstance of a protocol takes longer than measuring a few points.
-    if hasattr(region, "gap"):
-        return cast(HasGap, region).gap(X, looseness)
+    if hasattr(region, "outside_distance"):
+        return _ask(region, "outside_distance", X, looseness)
     return np.maximum(measure(region, X), 0.0)
+
+
+def _ask(region: Region, method: str, X: FloatArray, *options: float) -> FloatArray:
+    """Call a region's method, refusing answers that would corrupt a model in silence."""
+    kind = type(region).__name__
+    if not callable(getattr(region, method, None)):
+        raise TypeError(f"`enclose` returned a {kind}, which has no `{method}` method.")
+    distances = np.asarray(getattr(region, method)(X, *options), dtype=np.float64)
+    if distances.shape != (len(X),) or not np.isfinite(distances).all():
+        raise ValueError(
+            f"{kind}.{method} must give one finite number for each row. "
+            "`convexcover verify` finds the smallest input on which it does not."
+        )
+    return distances

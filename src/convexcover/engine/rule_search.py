@@ -15,8 +15,8 @@ from sklearn.tree import DecisionTreeClassifier
 from convexcover.engine.decision_list import Examples, Rule, count_strays
 from convexcover.engine.editing import edit, neighbour_leads
 from convexcover.engine.rule_trial import LIST_DOUBT, Jury, Proposal
-from convexcover.engine.sample import Sample
-from convexcover.protocol import BoolArray, FloatArray, Representation
+from convexcover.engine.sample import Sample, from_median
+from convexcover.protocol import BoolArray, Representation
 
 #: The ways to edit: how many neighbours vote, and the lead that a point's label needs.
 EDITS = ((5, 0.0), (15, 0.2))
@@ -156,13 +156,9 @@ def _majorities(examples: Examples) -> Sample:
 
 def _tame(examples: Examples) -> BoolArray:
     """Mark all but the wild points, any one of which would stretch a region over everything."""
-
-    def spreads(points: FloatArray) -> FloatArray:
-        return np.abs(points - np.median(points, axis=0)).max(axis=1)
-
-    tame, usual = np.ones(len(examples), dtype=bool), np.median(spreads(examples.points))
+    tame, usual = np.ones(len(examples), dtype=bool), np.median(from_median(examples.points))
     for label in np.unique(examples.labels):
-        own = spreads(examples.points[examples.labels == label])
+        own = from_median(examples.points[examples.labels == label])
         if reach := max(np.quantile(own, 0.98, method="lower"), usual):
             tame[examples.labels == label] = own <= WILD * reach
     return tame

@@ -13,6 +13,7 @@ import numpy as np
 from scipy.special import expit
 
 from convexcover.engine.decision_list import Examples, count_strays, handicaps, outside
+from convexcover.engine.sample import rank_in_class
 from convexcover.protocol import BoolArray, FloatArray, IndexArray, Representation
 
 FOLDS = 4
@@ -54,11 +55,9 @@ class Jury:
     def draw(
         cls, examples: Examples, shape: Representation, slack: float, rng: np.random.Generator
     ) -> Self:
-        order = rng.permutation(len(examples))
-        order = order[examples.labels[order].argsort(kind="stable")]
-        counts = np.bincount(examples.labels)
+        order, counts = rng.permutation(len(examples)), np.bincount(examples.labels)
         ranks = np.empty_like(order)
-        ranks[order] = np.arange(len(order)) - (counts.cumsum() - counts).repeat(counts)
+        ranks[order] = rank_in_class(examples.labels[order])
         quotas = np.maximum(counts * JURORS / len(examples), FEWEST)
         rows = np.flatnonzero(ranks < quotas[examples.labels])
         return cls(examples.take(rows), rows, ranks[rows] % FOLDS, shape, slack)

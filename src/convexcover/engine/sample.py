@@ -65,11 +65,31 @@ class Sample:
             rows.append(np.sort(by_point[shifts + np.arange(counts.sum())]))
         return rows
 
-    @property
-    def slack(self) -> float:
-        """The tolerance of the central half of the points, which no wild outlier can inflate."""
-        spread = np.abs(self.points - np.median(self.points, axis=0)).max(axis=1)
-        return tolerance(self.points[spread <= np.median(spread)])
+
+def slack_of(points: FloatArray) -> float:
+    """Return the difference within which two distances among these distinct points tie.
+
+    It is τ of the central half, which no wild outlier can inflate. But it stays far below the
+    narrowest column, which in raw units may be a billionth of the widest and still matter.
+    """
+    remoteness = from_median(points)
+    central = points[remoteness <= np.median(remoteness)]
+    widths, rounding = np.ptp(central, axis=0), tolerance(np.abs(central).max(axis=0)[None])
+    narrowest = float(widths.min(initial=np.inf, where=widths > 100 * rounding))
+    return min(tolerance(central), 1e-6 * narrowest + rounding)
+
+
+def from_median(points: FloatArray) -> FloatArray:
+    """Return how far each point's farthest coordinate lies from its column's median."""
+    return np.abs(points - np.median(points, axis=0)).max(axis=1)
+
+
+def rank_in_class(labels: IndexArray) -> IndexArray:
+    """Count, for each row, the earlier rows of its class."""
+    by_class = np.argsort(labels, kind="stable")
+    ranks = np.empty_like(labels)
+    ranks[by_class] = np.arange(len(labels)) - labels[by_class].searchsorted(labels[by_class])
+    return ranks
 
 
 def _best_of_each(keys: IndexArray, ranking: IndexArray) -> IndexArray:

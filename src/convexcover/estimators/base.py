@@ -36,7 +36,7 @@ class RegionClassifier(ClassifierMixin, BaseEstimator):
     embedding_ : Embedding
         Maps rows to the coordinates in which the regions lie.
     atlas_ : Atlas
-        The regions, their representation and their sizes.
+        The regions, their representation, and what breaks their ties.
     region_labels_ : ndarray of shape (n_regions,)
         Each region's position in `classes_`.
     region_members_ : list of ndarray
@@ -72,6 +72,11 @@ class RegionClassifier(ClassifierMixin, BaseEstimator):
     def region_classes_(self) -> NDArray[Any]:
         """The class of each region."""
         return self.classes_[self.region_labels_]
+
+    @property
+    def region_sizes_(self) -> IndexArray:
+        """The number of training rows in each region."""
+        return np.array([len(rows) for rows in self.region_members_])
 
     @property
     def n_regions_(self) -> int:
@@ -139,8 +144,8 @@ class RegionClassifier(ClassifierMixin, BaseEstimator):
         Parameters
         ----------
         max_regions : int or None
-            How many regions are printed. None prints all, and cuts no rule short. The tables
-            always hold everything.
+            How many regions are printed. None prints every region, class and column, and cuts no
+            rule short. The tables always hold everything.
         all_bounds : bool
             Give a box every bound that a training value breaks, and not only those that keep out
             the regions of other classes.

@@ -35,8 +35,9 @@ class DecisionListClassifier(RegionClassifier):
     uncovered : {"nearest", "default"}
         Where a row goes that no rule covers. "default" is the paper's classifier: its default
         rule covers everything, and the list ends at the first rule that mends no more training
-        rows than it breaks. Under "nearest", each class has a rule, and cross-validation decides
-        which rows a rule encloses, which values it allows, and whether a further rule helps.
+        rows than it breaks. Under "nearest", cross-validation decides which rows a rule encloses,
+        which values it allows, and whether a further rule helps. Each class then has a rule,
+        unless identical rows of other classes outvote every one of its own.
     scale : {"range", "standard", "blended"} or None
         See `SubclassClassifier`.
     categorical : list of str or int, or None

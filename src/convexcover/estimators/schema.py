@@ -20,6 +20,7 @@ MAX_MAGNITUDE = 1e100
 #: The codes of an empty cell, and of a category that training never saw.
 GAP, UNSEEN = -1, -2
 
+_ALIASES = {"False": "0", "True": "1", "0": "False", "1": "True"}
 _NUMBERS = {"empty", "integer", "floating", "mixed-integer-float", "decimal"}
 _CATEGORIES = {"string", "boolean", "bytes", "categorical", "mixed", "mixed-integer"}
 
@@ -76,29 +77,29 @@ class Schema:
         if X.shape[1] > MAX_COLUMNS:
             raise ValueError(f"X has {X.shape[1]:,} columns, and the limit is {MAX_COLUMNS:,}.")
         frame = pd.DataFrame(X, copy=False)
-        names = tuple(
-            f"x{name}" if frame.columns.dtype.kind == "i" else str(name) for name in frame
-        )
+        names = _names(frame)
         is_categorical = np.zeros(len(names), dtype=bool)
         is_categorical[_positions(categorical, list(frame.columns), names)] = True
         for position, dtype in enumerate(frame.dtypes):
             if not is_categorical[position] and dtype.kind not in "iuf":
-                is_categorical[position] = _holds_categories(
-                    frame.iloc[:, position], names[position]
-                )
+                column = frame.iloc[:, position]
+                # An array has one type for all its columns, so numbers may have come as text.
+                if isinstance(X, np.ndarray) and _spells_numbers(column):
+                    continue
+                is_categorical[position] = _holds_categories(column, names[position])
         positions = np.flatnonzero(is_categorical)
         categories = tuple(_categories(frame.iloc[:, at], names[at]) for at in positions)
         return cls(names, np.flatnonzero(~is_categorical), positions, categories, missing == "fill")
 
     def read(self, X: Any) -> Table:
         """Read `X`, which went through `as_columns`, or name the first cell that is wrong."""
+        if isinstance(X, pd.DataFrame):
+            self._check_order(_names(X))
+        elif X.dtype == object or len(self.categorical):
+            X = pd.DataFrame(X, copy=False)
         codes = np.empty((len(X), len(self.categorical)), dtype=np.intp)
         for slot, position in enumerate(self.categorical):
-            column = X[:, position] if isinstance(X, np.ndarray) else X.iloc[:, position]
-            found, values = pd.factorize(column)
-            known = {category: code for code, category in enumerate(self.categories[slot])}
-            recoded = [known.get(as_text(value), UNSEEN) for value in values]
-            codes[:, slot] = np.array([*recoded, GAP])[found]
+            codes[:, slot] = _encode(X.iloc[:, position], self.categories[slot])
         numbers = self._numbers(X)
         if not (np.abs(numbers) <= MAX_MAGNITUDE).all():
             huge = f"is infinite or beyond ±{MAX_MAGNITUDE:g}"
@@ -109,11 +110,16 @@ class Schema:
             self._refuse(codes == GAP, self.categorical, gap)
         return Table(numbers, codes)
 
+    def _check_order(self, names: tuple[str, ...]) -> None:
+        """scikit-learn checks only the names that are text."""
+        if names != self.names and set(names) == set(self.names):
+            raise ValueError("The columns must be in the same order as they were in fit.")
+
     def _numbers(self, X: Any) -> FloatArray:
-        if len(self.categorical):
-            X = X[:, self.numeric] if isinstance(X, np.ndarray) else X.iloc[:, self.numeric]
         if isinstance(X, np.ndarray):
             return np.asarray(X, dtype=np.float64)
+        if len(self.categorical):
+            X = X.iloc[:, self.numeric]
         if all(dtype.kind in "biuf" for dtype in X.dtypes):
             return X.to_numpy(dtype=np.float64, na_value=np.nan)
         cells = X.astype(object)
@@ -131,7 +137,7 @@ class Schema:
 
 
 def as_columns(X: Any) -> Any:
-    """Return `X` as a numeric array, or else as a pandas frame that keeps each column's type."""
+    """Return `X` as an array, or as a pandas frame that keeps each column's type."""
     if hasattr(X, "get_columns"):  # polars
         X = pd.DataFrame({column.name: _from_polars(column) for column in X.get_columns()})
     if isinstance(X, pd.DataFrame):
@@ -141,11 +147,7 @@ def as_columns(X: Any) -> Any:
     if isinstance(X, np.ndarray) and X.dtype == np.float64 and X.ndim == 2 and X.size:
         return np.asarray(X)
     array = check_array(X, dtype=None, ensure_all_finite=False)
-    if array.dtype.kind in "biuf":
-        return array
-    # An array has one type for all its columns, so numbers may have come as text.
-    frame = pd.DataFrame(np.asarray(X, dtype=object))
-    return frame.apply(_as_numbers_if_all_are)
+    return array if array.dtype.kind in "biuf" else np.asarray(X, dtype=object)
 
 
 def as_text(value: object) -> str:
@@ -161,18 +163,21 @@ def _from_polars(column: Any) -> Any:
     return pd.Categorical(values) if is_coded else values
 
 
-def _as_numbers_if_all_are(column: pd.Series) -> pd.Series:
-    if types.infer_dtype(column) != "string":
-        return column
-    numbers = pd.to_numeric(column, errors="coerce")
-    return numbers if numbers.count() == column.count() else column
+def _names(frame: pd.DataFrame) -> tuple[str, ...]:
+    prefix = "x" if frame.columns.dtype.kind == "i" else ""
+    return tuple(f"{prefix}{name}" for name in frame.columns.tolist())
+
+
+def _spells_numbers(column: pd.Series) -> bool:
+    is_text = types.infer_dtype(column) == "string"
+    return is_text and pd.to_numeric(column, errors="coerce").count() == column.count()
 
 
 def _positions(
     wanted: Iterable[Hashable] | None, labels: Sequence[Hashable], names: Sequence[str]
 ) -> list[int]:
     """Find columns given by name, by position, or by a mask."""
-    columns = [] if wanted is None else [wanted] if isinstance(wanted, str) else list(wanted)
+    columns = [] if wanted is None else [wanted] if isinstance(wanted, str | int) else list(wanted)
     if len(columns) == len(names) and all(map(types.is_bool, columns)):
         return [position for position, chosen in enumerate(columns) if chosen]
     known: dict[Hashable, int] = {position: position for position in range(len(names))}
@@ -202,10 +207,24 @@ def _holds_categories(column: pd.Series, name: str) -> bool:
 
 
 def _categories(column: pd.Series, name: str) -> tuple[str, ...]:
-    values = column.dropna().unique()
-    if len(values) > MAX_CATEGORIES:
+    categories = set(_factorize(column)[1])
+    if len(categories) > MAX_CATEGORIES:
         raise ValueError(
-            f"Column {name!r} has {len(values):,} categories, and the limit is "
+            f"Column {name!r} has {len(categories):,} categories, and the limit is "
             f"{MAX_CATEGORIES:,}. Drop it if it is an ID or free text, or merge the rare ones."
         )
-    return tuple(sorted({as_text(value) for value in values}))
+    return tuple(sorted(categories))
+
+
+def _encode(column: pd.Series, categories: tuple[str, ...]) -> IndexArray:
+    known = {category: code for code, category in enumerate(categories)}
+    # Booleans turn into 0 and 1 on many ways between fit and predict, and back.
+    known = {_ALIASES[text]: code for text, code in known.items() if text in _ALIASES} | known
+    positions, found = _factorize(column)
+    return np.array([*(known.get(text, UNSEEN) for text in found), GAP])[positions]
+
+
+def _factorize(column: pd.Series) -> tuple[IndexArray, list[str]]:
+    """Return each cell's position among the distinct values, or -1 for a gap, and their text."""
+    positions, values = pd.factorize(column)
+    return positions, [as_text(value) for value in np.asarray(values)]

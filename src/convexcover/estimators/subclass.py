@@ -20,7 +20,7 @@ from convexcover.registry import get_representation
 
 ClassWeight = Literal["balanced"] | Mapping[Any, float] | None
 
-#: How many neighbours vote when `class_weight` is given and `edit` is not.
+#: How many neighbours vote when the class weights differ and `edit` is not given.
 VOTERS = 9
 
 
@@ -42,7 +42,7 @@ class CoverClassifier(RegionClassifier):
             if unknown and any(label not in self.class_weight for label in classes):
                 raise ValueError(f"class_weight names {unknown[0]!r}; the classes are {classes}.")
             weights = np.array([self.class_weight.get(label, 1) for label in classes], dtype=float)
-        elif self.class_weight == "balanced":
+        elif isinstance(self.class_weight, str) and self.class_weight == "balanced":
             weights = 1 / counts
         else:
             raise ValueError(
@@ -90,7 +90,7 @@ class SubclassClassifier(CoverClassifier):
         How many refusals in a row end a subclass under "nearest".
     edit : int or None
         Leave out each row whose label this many nearest neighbours outvote. None means no
-        editing, or 9 neighbours if `class_weight` is given, since weights act through the vote.
+        editing, or 9 neighbours if the class weights differ, since weights act through the vote.
     min_gain : float or None
         Keep, by greedy set cover, only the regions that add at least this many rows.
     max_regions : int or None
@@ -151,19 +151,23 @@ class SubclassClassifier(CoverClassifier):
         exclusion = Exclusion(margin=self.margin, xi=self.xi, delta=self.delta)
         shape = get_representation(self.representation)
         method = Method(shape, self.algorithm, exclusion, self.patience)
-        voters = VOTERS if self.edit is None and self.class_weight is not None else self.edit or 0
-        check_scalar(voters, "edit", Integral, min_val=0)
-        check_scalar(self.min_gain or 0, "min_gain", Real, min_val=0)
-        check_scalar(self.thin, "thin", Real, min_val=0, max_val=1)
+        self._check_steps()
         schema, table, labels = self._read_training(X, y)
         self._check_max_regions()
 
-        embedding = Embedding.learn(schema, table, self.scale)
-        sample = Sample.merge(embedding.points(table), labels, self._class_weights(labels)[labels])
-        if voters:
+        embedding, weights = Embedding.learn(schema, table, self.scale), self._class_weights(labels)
+        sample = Sample.merge(embedding.points(table), labels, weights[labels])
+        if voters := VOTERS if self.edit is None and np.ptp(weights) > 0 else self.edit:
             sample = edit(sample, neighbour_leads(sample, voters))
         covers = ClassCovers.grow(sample, method, make_rng(self.random_state), self.n_jobs)
         if self.min_gain is not None or self.max_regions is not None:
             covers = covers.prune(self.min_gain or 0, self.max_regions)
         covers = covers.enclose(self.thin, self.n_jobs)
         return self._keep_covers(embedding, covers, np.arange(len(table)))._summarise(table, labels)
+
+    def _check_steps(self) -> None:
+        check_scalar(self.edit or 0, "edit", Integral, min_val=0)
+        if not check_scalar(self.min_gain or 0, "min_gain", Real) >= 0:
+            raise ValueError(f"min_gain must be None or at least 0, not {self.min_gain}.")
+        if not 0 <= check_scalar(self.thin, "thin", Real) <= 1:
+            raise ValueError(f"thin must lie between 0 and 1, not {self.thin}.")

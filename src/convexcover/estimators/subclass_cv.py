@@ -182,7 +182,10 @@ def _progress(verbose: bool) -> Iterator[Callable[[str], None]]:
     from rich.console import Console
     from rich.text import Text
 
-    console = Console(stderr=True)
-    with console.status("") as status:
-        show = status.update if console.is_terminal or console.is_jupyter else console.print
-        yield lambda stage: show(Text(stage))
+    # In a notebook, rich's own live display would need ipywidgets.
+    console = Console(stderr=True, force_jupyter=False)
+    if console.is_terminal:
+        with console.status("") as status:
+            yield lambda stage: status.update(Text(stage))
+    else:
+        yield lambda stage: console.print(Text(stage))

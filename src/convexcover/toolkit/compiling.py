@@ -21,7 +21,10 @@ _OPTIONS = {
 
 
 def jit(function: Kernel) -> Kernel:
-    """Compile a serial kernel on first use. Pass it arrays that went through `as_points`."""
+    """Compile a serial kernel on first use. Pass it arrays that went through `as_points`.
+
+    Return no named tuple to Python: numba crashes if Ctrl-C is pending while it builds one.
+    """
     kernel = _compile(function, _nrt=True, forceinline=False)
     return cast(Kernel, _Interruptible(kernel))
 

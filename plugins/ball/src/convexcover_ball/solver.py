@@ -23,7 +23,7 @@ PIVOTS_PER_SLOT = 200
 @jit
 def smallest_ball(Z: FloatArray) -> tuple[FloatArray, float]:
     """Return the centre, and the distance from it to the farthest row."""
-    support = empty_support(len(Z), Z.shape[1])
+    support = Support(*empty_support(len(Z), Z.shape[1]))
     offsets, distances = np.empty((Z.shape[1], len(Z))), np.empty(len(Z))
     for row in range(len(Z)):
         store_offset(offsets, row, Z[row], Z[0])

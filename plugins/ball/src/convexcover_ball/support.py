@@ -5,7 +5,7 @@ and measured from one of their number, so that a far origin costs no precision.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -36,13 +36,14 @@ class Support(NamedTuple):
 
 
 @jit
-def empty_support(n_points: int, dimension: int) -> Support:
+def empty_support(n_points: int, dimension: int) -> tuple[Any, ...]:
+    """Return the fields of a support that has no point yet."""
     most = min(n_points, dimension + 1)
     size, columns = np.empty(1, np.intp), np.empty(most, np.intp)
     size[0] = 0
     basis, factor = np.empty((most, dimension)), np.empty((most + 1, most))
     middle, weights, scratch = np.empty(most), np.empty(most), np.empty(most)
-    return Support(size, columns, basis, factor, middle, weights, scratch, np.empty(dimension))
+    return size, columns, basis, factor, middle, weights, scratch, np.empty(dimension)
 
 
 @jit_inline

@@ -6,7 +6,7 @@ negative falls between the two.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -69,7 +69,7 @@ class EllipsoidGrower:
             lower=origin.copy(),
             upper=origin.copy(),
         )
-        self._shape = shape_of(np.ones((1, 1)), np.ones(1), 0.0)
+        self._shape = Shape(*_point_shape())
         self._region = None
         reach = self._margin + tolerance_with(origin, origin, origin)
         return _first_within(self._state, self._shape, reach, 0.0, 0)[0] == len(self._negatives)
@@ -82,9 +82,10 @@ class EllipsoidGrower:
             if self._shape is not None:
                 problem = (self._state, self._shape, self._positives, self._margin)
                 batch = candidates[: position + self._stride]
-                self._shape, position, refusals, unsure = _offer(
+                fields, position, refusals, unsure = _offer(
                     *problem, batch, position, refusals, patience, verdicts
                 )
+                self._shape = Shape(*fields)
             if unsure:
                 verdicts[position] = self._accepts_by_solving(candidates[position])
                 position, refusals = position + 1, 0 if verdicts[position] else refusals + 1
@@ -103,6 +104,13 @@ class EllipsoidGrower:
 
 
 @jit
+def _point_shape() -> tuple[Any, ...]:
+    lifted = np.empty((1, 1))
+    lifted[0, 0] = 1.0
+    return shape_of(lifted, lifted[0], 0.0)[:]
+
+
+@jit
 def _offer(
     state: State,
     shape: Shape,
@@ -113,16 +121,16 @@ def _offer(
     refusals: int,
     patience: int,
     verdicts: BoolArray,
-) -> tuple[Shape, int, int, bool]:
-    """Go on from `position`. Return the shape, the two counts, and whether it stopped unsure."""
+) -> tuple[tuple[Any, ...], int, int, bool]:
+    """Go on from `position`. Return the shape's fields, both counts, and if it is unsure."""
     while position < len(candidates) and refusals < patience:
         candidate = candidates[position]
         verdict, shape = _try(state, shape, margin, candidate, positives[candidate])
         if verdict == UNSURE:
-            return shape, position, refusals, True
+            return shape[:], position, refusals, True
         verdicts[position] = verdict == ACCEPTED
         position, refusals = position + 1, 0 if verdicts[position] else refusals + 1
-    return shape, position, refusals, False
+    return shape[:], position, refusals, False
 
 
 @jit

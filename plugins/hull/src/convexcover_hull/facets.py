@@ -40,16 +40,18 @@ class Facets:
         widths = np.abs(coordinates).max(axis=0)
         coordinates /= widths
         if flat.dimension == 1:
-            planes = np.array([[1, -coordinates.max()], [-1, coordinates.min()]])
-            content = np.ptp(coordinates)
+            directions, content = np.array([[1.0], [-1.0]]), np.ptp(coordinates)
         else:
             # Q12: nearly coplanar vertices may merge into a wide facet instead of failing.
             hull = ConvexHull(coordinates, qhull_options="Qx Q12")
-            planes, content = np.unique(hull.equations, axis=0), hull.volume
-        normals = (planes[:, :-1] / widths) @ flat.axes
-        lengths = np.linalg.norm(normals, axis=1)
-        offsets = -planes[:, -1] / lengths
-        return cls(flat.origin, normals / lengths[:, None], offsets, float(content * widths.prod()))
+            directions, content = np.unique(hull.equations[:, :-1], axis=0), hull.volume
+        normals = (directions / widths) @ flat.axes
+        normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+        # A merged facet's own offset can cut through the hull, so each is measured afresh.
+        corners = (vertices - flat.origin).T
+        blocks = np.array_split(normals, 1 + len(normals) * len(vertices) // _BLOCK_CELLS)
+        offsets = np.concatenate([(block @ corners).max(axis=1) for block in blocks])
+        return cls(flat.origin, normals, offsets, float(content * widths.prod()))
 
     def depths(self, X: FloatArray) -> FloatArray:
         """Return the distance from each row, which lies inside, to the nearest facet."""

@@ -29,13 +29,13 @@ class HullRegion:
 
     def directed_distance(self, X: FloatArray) -> FloatArray:
         X = as_points(X, self._dimension)
-        distances = self.gap(X)
+        distances = self.outside_distance(X)
         inside = distances == 0
         if inside.any() and self._has_depth and self.facets is not None:
             distances[inside] -= self.facets.depths(X[inside])
         return distances
 
-    def gap(self, X: FloatArray, looseness: float = 0.0) -> FloatArray:
+    def outside_distance(self, X: FloatArray, looseness: float = 0.0) -> FloatArray:
         X = as_points(X, self._dimension)
         count, goal = len(self.vertices), Goal(0.0, np.inf, max(looseness, EXACT))
         gaps, work = np.empty(len(X)), make_work(self._dimension, count)
@@ -47,7 +47,7 @@ class HullRegion:
         return gaps
 
     def contains(self, X: FloatArray) -> BoolArray:
-        return self.gap(X) <= tolerance(self.vertices)
+        return self.outside_distance(X) <= tolerance(self.vertices)
 
     def relative_depth(self, X: FloatArray) -> FloatArray:
         """1 at the mean of the vertices, falling linearly to 0 at the boundary."""

@@ -104,7 +104,7 @@ class RegionDisplay:
         check_scalar(grid_resolution, "grid_resolution", Integral, min_val=16)
         labels = estimator.predict(X) if y is None else column_or_1d(np.asarray(y))
         check_consistent_length(X, labels)
-        by_size = np.argsort(-estimator.atlas_.sizes, kind="stable")
+        by_size = np.argsort(-estimator.region_sizes_, kind="stable")
         by_size = by_size[~catch_all(estimator)[by_size]]
         regions = by_size[:max_regions]
 

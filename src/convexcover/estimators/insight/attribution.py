@@ -57,7 +57,7 @@ def importances(model: "RegionClassifier") -> FloatArray:
     for rival in np.unique(rivals[rivals >= 0]):
         own = rivals == rival
         parts = column_parts(model, points[own], rival) + rule_strays(model, centred[own], rival)
-        totals += model.atlas_.sizes[centred[own]] @ as_shares(parts)
+        totals += model.region_sizes_[centred[own]] @ as_shares(parts)
     return as_shares(totals)
 
 

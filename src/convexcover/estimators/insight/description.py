@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from numbers import Real
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 import pandas as pd
@@ -111,7 +112,8 @@ class Description:
     def measure(self, region: int, quantity: str) -> float:
         """Return one region's "diameter" or "volume", or NaN if it gives none."""
         value = getattr(self.model.regions_[region], quantity, None)
-        return np.nan if value is None or self.rules.is_shapeless(region) else float(value)
+        is_known = isinstance(value, Real) and not self.rules.is_shapeless(region)
+        return float(cast(float, value)) if is_known else np.nan
 
     def __repr__(self) -> str:
         return printing.as_text(printing.outline(self))

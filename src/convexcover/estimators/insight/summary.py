@@ -107,7 +107,7 @@ def _own_gaps(
 ) -> FloatArray:
     """Measure each member to one of its regions, and any other row to the nearest."""
     owners, members = np.full(n_rows, -1), model.region_members_
-    for index in np.argsort(model.atlas_.sizes):
+    for index in np.argsort(model.region_sizes_):
         owners[members[index]] = index
     owners, gaps = owners[rows], np.empty(len(rows))
     for owner in np.unique(owners):

@@ -52,3 +52,7 @@ class _Replay(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: IndexArray) -> FloatArray:
         return self.probabilities[X]
+
+    def decision_function(self, X: IndexArray) -> FloatArray:
+        scores = self.probabilities[X]
+        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores

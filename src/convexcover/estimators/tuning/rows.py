@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import check_cv
 
+from convexcover.engine.sample import rank_in_class
 from convexcover.estimators.schema import Schema, Table
 from convexcover.protocol import FloatArray, IndexArray
 
@@ -50,7 +51,7 @@ class Rows:
         mass = np.bincount(self.labels, self.weights)
         quotas = np.maximum(size * mass / mass.sum(), min(FEWEST_OF_A_CLASS, size / len(mass)))
         labels = self.labels[shuffled]
-        rows = self.take(shuffled[_rank_in_class(labels) < quotas[labels]])
+        rows = self.take(shuffled[rank_in_class(labels) < quotas[labels]])
         weights = mass[rows.labels] / np.bincount(rows.labels)[rows.labels]
         return attrs.evolve(rows, weights=weights / weights.mean())
 
@@ -68,20 +69,24 @@ class Fold(NamedTuple):
 
 def make_folds(rows: Rows, cv: Any, groups: Any, rng: np.random.Generator) -> list[Fold]:
     """Split `rows` as `cv` says, and sample the folds that are large."""
-    if cv is None or pd.api.types.is_integer(cv):
-        if groups is not None:
-            raise ValueError("groups needs a splitter that uses them, such as cv=GroupKFold(3).")
-        splits = _stratified_splits(rows.labels, cv, rng)
-    else:
-        splits = check_cv(cv).split(rows.table.numbers, rows.labels, groups)
-    folds = []
+    is_ours = cv is None or pd.api.types.is_integer(cv)
+    if is_ours and groups is not None:
+        raise ValueError("groups needs a splitter that uses them, such as cv=GroupKFold(3).")
+    splits = (
+        _stratified_splits(rows.labels, cv, rng)
+        if is_ours
+        else check_cv(cv).split(rows.table.numbers, rows.labels, groups)
+    )
+    folds, everyone = [], np.arange(len(rows))
     for training, validation in splits:
+        trained, scored = rows.take(everyone[training]), rows.take(everyone[validation])
         # A row cannot be scored on a class that the fold never sees.
-        validation = np.asarray(validation)[np.isin(rows.labels[validation], rows.labels[training])]
-        if len(validation):
-            trained, scored = rows.take(np.asarray(training)), rows.take(validation)
+        scored = scored.take(np.flatnonzero(np.isin(scored.labels, trained.labels)))
+        if len(scored):
             samples = trained.sample(FOLD_TRAINING, rng), scored.sample(FOLD_VALIDATION, rng)
             folds.append(Fold(*samples, seed=int(rng.integers(2**63))))
+    if not folds and not is_ours:
+        raise ValueError("No fold of cv tests a class that it trains on. Shuffle or stratify them.")
     return folds
 
 
@@ -99,10 +104,3 @@ def _stratified_splits(
         held_out = np.zeros(len(labels), dtype=bool)
         held_out[dealt[fold % parts :: parts]] = True
         yield np.flatnonzero(~held_out | alone), np.flatnonzero(held_out & ~alone)
-
-
-def _rank_in_class(labels: IndexArray) -> IndexArray:
-    by_class = np.argsort(labels, kind="stable")
-    ranks = np.empty_like(labels)
-    ranks[by_class] = np.arange(len(labels)) - labels[by_class].searchsorted(labels[by_class])
-    return ranks

@@ -1,5 +1,6 @@
 """A search that settles one kind of setting at a time, starting from the usual ones."""
 
+import itertools
 import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
@@ -24,8 +25,8 @@ MOST_MIXED_FEATURES = 300
 #: How many geometries, those with the best smooth vote, are covered at all.
 SHORTLIST = 3
 EDITS, MARGINS, THINNINGS = (None, 0.3), (0.05, 0.4), (0.2, 0.4)
-#: While the widest margin tried is the best, wider ones follow, up to this.
-WIDEST_MARGIN = 1.0
+#: Each is tried only if the one before it is the best so far.
+WIDE_MARGINS = (0.4, 0.6, 0.8, 1.0)
 #: A model of half the size is worth this share of the Brier score.
 SIZE_PRICE = 0.01
 
@@ -79,13 +80,9 @@ class Search:
         best = self._best(shape, [best._replace(edit=edit) for edit in EDITS])
         self._announce(f"{shape.name}: margin")
         best = self._best(shape, [best._replace(margin=margin) for margin in MARGINS])
-        while max(MARGINS) <= best.margin < WIDEST_MARGIN:
-            narrower, best = (
-                best,
-                self._best(shape, [best._replace(margin=round(best.margin + 0.2, 1))]),
-            )
-            if best == narrower:
-                break
+        for narrower, wider in itertools.pairwise(WIDE_MARGINS):
+            if best.margin == narrower:
+                best = self._best(shape, [best._replace(margin=wider)])
         if traits_of(shape).support_size is None:  # else a region's size is bounded anyway
             self._announce(f"{shape.name}: thinning")
             self._best(shape, [best._replace(thin=share) for share in THINNINGS])

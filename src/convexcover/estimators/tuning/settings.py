@@ -45,7 +45,6 @@ class Settings(NamedTuple):
     geometry: Geometry
     edit: float | None = 0.05
     margin: float = 0.2
-    patience: int = 8
     thin: float = 0.0
     min_gain: float = 1.0
 
@@ -95,5 +94,5 @@ def grow(
         sample = edit(sample, leads, settings.edit)
     unit = typical_clearance(sample)
     exclusion = Exclusion(margin=settings.margin * unit)
-    method = Method(representation, "nearest", exclusion, settings.patience)
+    method = Method(representation, "nearest", exclusion)
     return ClassCovers.grow(sample, method, np.random.default_rng(seed), n_jobs), unit

@@ -30,7 +30,7 @@ def check_model(model: RegionClassifier) -> int:
     require(_has_shape(model.classes_, "biufcSUTMmO", len(set(model.classes_))), "the classes")
     require(n_regions > 0 and _are_indices(model.region_labels_, n_classes), "the labels")
     require(len(model.region_labels_) == len(model.region_members_) == n_regions, "the regions")
-    require(_are_finite(atlas.sizes, n_regions) and 0 <= atlas.slack < np.inf, "the sizes")
+    require(_are_finite(atlas.precedence, n_regions) and 0 <= atlas.slack < np.inf, "the ties")
     _check_summary(model, dimension)
     n_rows = model.summary_.class_rows.sum()
     require(all(_are_indices(rows, n_rows) for rows in model.region_members_), "the members")

@@ -56,7 +56,7 @@ def state_of(model: RegionClassifier) -> dict[str, Any]:
         "regions": None
         if model.region_points_ is not None
         else [dict(shape.to_arrays(region)) for region in atlas.regions],
-        "sizes": atlas.sizes,
+        "precedence": atlas.precedence,
         "slack": atlas.slack,
         "probes": probes,
         "gaps": _gaps(atlas.regions, probes),
@@ -81,7 +81,7 @@ def model_of(state: dict[str, Any]) -> RegionClassifier:
         regions = [shape.from_arrays(arrays) for arrays in state["regions"]]
     else:
         raise _changed(shape.name)
-    model.atlas_ = Atlas(shape, regions, state["sizes"], float(state["slack"]))
+    model.atlas_ = Atlas(shape, regions, state["precedence"], float(state["slack"]))
     dimension = check_model(model)
     probes = as_finite_points(state["probes"], "probes")
     require(probes.shape[1] == dimension, "the probes")

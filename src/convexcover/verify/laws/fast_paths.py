@@ -13,7 +13,7 @@ from convexcover.protocol import (
     FloatArray,
     Growable,
     Grower,
-    HasGap,
+    HasOutsideDistance,
     IndexArray,
     Locatable,
     traits_of,
@@ -125,18 +125,18 @@ def locator(shape: Any, Z: FloatArray) -> None:
         raise Undecided("the locator was never sure")
 
 
-@law(Topic.FAST_PATHS, sets(), lacks=unless_region_has("gap"))
-def gap(shape: Any, Z: FloatArray) -> None:
-    """`gap` is the directed distance, but 0 inside, and never looser than it may be."""
+@law(Topic.FAST_PATHS, sets(), lacks=unless_region_has("outside_distance"))
+def outside_distance(shape: Any, Z: FloatArray) -> None:
+    """It is the directed distance, but 0 inside, and never looser than it may be."""
     survey = Survey(shape, Z)
     X = survey.queries
     expected = survey.distances(X).clip(min=0)
     slack = survey.slack(X, expected)
     for looseness in (0.0, 0.25):
-        found = cast(HasGap, survey.region).gap(X.copy(), looseness)
+        found = cast(HasOutsideDistance, survey.region).outside_distance(X.copy(), looseness)
         wrong = (found < expected - slack) | (found * (1 - looseness) > expected + slack)
         if (row := first(wrong)) is not None:
             raise Violation(
-                f"gap is {found[row]:.6g} at {show(X[row])} with a looseness of {looseness}, "
-                f"where the distance from outside is {expected[row]:.6g}."
+                f"outside_distance is {found[row]:.6g} at {show(X[row])} with a looseness of "
+                f"{looseness}, where the true one is {expected[row]:.6g}."
             )
