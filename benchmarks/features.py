@@ -18,7 +18,7 @@ from measuring import show, timed
 
 SHAPES = ("ball", "box", "ellipsoid", "hull")
 #: The first only compiles the kernels.
-SIZES = ((60, 3), (200, 2), (1000, 6), (4000, 15), (400, 200))
+SIZES = ((60, 3), (200, 2), (1000, 6), (3000, 15), (400, 200))
 
 
 def table_of(n, d):

@@ -54,7 +54,7 @@ def engine_growth():
             table[f"{algorithm}, {shape}"] = {
                 f"{kind}, {n:,}": seconds(shape, algorithm, apart, n)
                 for kind, apart in KINDS.items()
-                for n in (400, 4000)
+                for n in (200, 2000)
             }
     return table
 
