@@ -11,6 +11,8 @@ from convexcover_hull.wolfe import EXACT, Goal, Work, distance_bounds
 
 #: In whitened coordinates, a point this near the hull of the others is no vertex.
 FLUSH = 1e-11
+#: One row in this many is tested while the first pass finds none inside.
+SAMPLING = 4
 
 
 @jit_lean
@@ -64,18 +66,21 @@ def keep_vertices(
 
     With the outermost rows first in `order`, few that are not vertices outlast the first pass.
     """
-    count, goal = FIRST, Goal(FLUSH, FLUSH, EXACT)
+    count, goal, streak = FIRST, Goal(FLUSH, FLUSH, EXACT), 0
     for row in order:
-        if count == 0 or distance_bounds(work, columns, count, Z[row], center, goal)[1] > FLUSH:
-            order[count] = row
-            set_column(columns, count, Z[row])
-            count += 1
-    # The first row is the farthest from the centre, so it is a vertex.
-    for slot in range(count - 1, 0, -1):
+        # This pass only spares the next one work, so while it drops nothing it just samples.
+        is_tested = count > 0 and (streak < SAMPLING or streak % SAMPLING == 0)
+        if is_tested and distance_bounds(work, columns, count, Z[row], center, goal)[1] <= FLUSH:
+            streak = 0
+            continue
+        order[count] = row
+        set_column(columns, count, Z[row])
+        count, streak = count + 1, streak + 1
+    for slot in range(count - 1, -1, -1):
         row, count = order[slot], count - 1
         order[slot] = order[count]
         set_column(columns, slot, Z[order[slot]])
-        if distance_bounds(work, columns, count, Z[row], center, goal)[1] > FLUSH:
+        if count == 0 or distance_bounds(work, columns, count, Z[row], center, goal)[1] > FLUSH:
             order[count] = row
             set_column(columns, count, Z[row])
             count += 1

@@ -100,9 +100,10 @@ def descend(
             return 0.0, upper if upper > rounding else 0.0
         if upper >= previous:
             break
-        # A vertex beyond x makes a good step, so the pass need not go on to find the best.
+        # The pass can end at a vertex that rules out stopping and makes a good step.
         level = dot(work.normal, x)
-        vertex, top = summit(work.normal, columns, count, work.heights, level, vertex)
+        enough = level - min(goal.within, 0.8 * upper)
+        vertex, top = summit(work.normal, columns, count, work.heights, enough, vertex)
         lower = min(level - top, upper)
         if lower > goal.beyond or (lower > goal.within and upper - lower <= goal.looseness * upper):
             return lower, upper
