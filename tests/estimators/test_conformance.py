@@ -19,6 +19,7 @@ import convexcover as cc
 
 SHAPES = ["ball", "box", "ellipsoid", "hull"]
 ESTIMATORS = [*map(cc.SubclassClassifier, SHAPES), cc.SubclassClassifierCV(cv=2)]
+ESTIMATORS += [cc.DecisionListClassifier(uncovered=rule) for rule in ("nearest", "default")]
 KINDS = [cc.SubclassClassifier, cc.SubclassClassifierCV, cc.DecisionListClassifier]
 
 

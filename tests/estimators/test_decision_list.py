@@ -5,17 +5,12 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import load_iris, make_circles, make_classification
-from sklearn.utils.estimator_checks import (
-    check_dataframe_column_names_consistency,
-    parametrize_with_checks,
-)
 
 import convexcover as cc
 from convexcover_hull.facets import Facets
 from verify.specimens import MeanBall
 
 SETTINGS = ["nearest", "default"]
-ESTIMATORS = [cc.DecisionListClassifier(uncovered=setting) for setting in SETTINGS]
 
 
 def fit(X, y, shape="hull", **options):
@@ -32,16 +27,6 @@ def table(n_rows, n_numeric, n_categorical, seed):
         for i in range(n_categorical)
     }
     return pd.DataFrame(numbers | words), y
-
-
-@parametrize_with_checks(ESTIMATORS)
-def test_scikit_learn_checks(estimator, check):
-    check(estimator)
-
-
-@pytest.mark.parametrize("estimator", ESTIMATORS, ids=str)
-def test_column_names_are_checked(estimator):
-    check_dataframe_column_names_consistency(type(estimator).__name__, estimator)
 
 
 def test_the_papers_classifier_rule_by_rule():

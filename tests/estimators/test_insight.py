@@ -178,6 +178,7 @@ def test_only_the_bounds_that_matter_are_printed():
     X, y = load_iris(return_X_y=True, as_frame=True)
     described = fitted("box", X, y).describe()
     assert described.conditions(0) == ["petal length (cm) ≤ 1.9"]
+    assert "≤ 1.9\n      (and bounds on 3 more columns)" in str(described)
     assert set(described.features.index[:2]) == {"petal length (cm)", "petal width (cm)"}
     assert "purpose in {car, home}" in str(fitted("box", *loans()).describe())
 

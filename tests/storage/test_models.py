@@ -41,7 +41,7 @@ class Secretive:
 
 
 @pytest.fixture
-def new_session(monkeypatch):
+def new_process(monkeypatch):
     """Return a function that forgets what was registered."""
     fresh = functools.cache(registry.default_registry.__wrapped__)
     monkeypatch.setattr(registry, "default_registry", fresh)
@@ -167,7 +167,7 @@ def test_a_parameter_that_is_code_becomes_a_note(path):
 
 
 @pytest.mark.parametrize("kind", CLASSIFIERS.values())
-def test_a_plain_shape_is_enclosed_again_with_its_options(kind, path, new_session):
+def test_a_plain_shape_is_enclosed_again_with_its_options(kind, path, new_process):
     cc.register(Padded())
     model = kind(Padded(0.01), random_state=0).fit(X[:24], y[:24])
     loaded = reloaded(model, path)
@@ -175,7 +175,7 @@ def test_a_plain_shape_is_enclosed_again_with_its_options(kind, path, new_sessio
     assert loaded.representation_ == Padded(0.01)
 
 
-def test_an_unregistered_shape_is_named_on_saving_and_on_loading(path, new_session):
+def test_an_unregistered_shape_is_named_on_saving_and_on_loading(path, new_process):
     model = cc.SubclassClassifier(Padded()).fit(X, y)
     with pytest.warns(UserWarning, match=r"cc.register\(Padded\(\)\)"):
         cc.save(model, path)
@@ -185,10 +185,10 @@ def test_an_unregistered_shape_is_named_on_saving_and_on_loading(path, new_sessi
     assert_same(model, cc.load(path))
 
 
-def test_a_shape_that_changed_is_refused(path, new_session):
+def test_a_shape_that_changed_is_refused(path, new_process):
     cc.register(Secretive())
     cc.save(cc.SubclassClassifier("secretive").fit(X, y), path)
-    new_session()
+    new_process()
     cc.register(Secretive(0.01))
     with pytest.raises(ValueError, match="rebuilds other regions"):
         cc.load(path)
@@ -211,7 +211,7 @@ class Custom(cc.SubclassClassifier):
         (cc.SubclassClassifier, "not fitted"),
     ],
 )
-def test_what_could_not_be_loaded_is_not_saved(make, cause, path, new_session):
+def test_what_could_not_be_loaded_is_not_saved(make, cause, path, new_process):
     cc.register(Secretive())
     path.write_text("earlier")
     with pytest.raises(ValueError, match=cause):

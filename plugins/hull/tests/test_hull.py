@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import linprog, nnls
+from scipy.spatial import ConvexHull
 
 import convexcover as cc
 from convexcover_hull import Hull
@@ -135,3 +136,11 @@ def test_depth_survives_facets_that_qhull_has_to_merge():
     weights = rng.dirichlet(np.full(400, 0.01), 300)
     depths = [Hull().enclose(Z).directed_distance(weights @ Z) for Z in (lattice, turned)]
     np.testing.assert_allclose(*depths, atol=1e-9)
+
+
+@pytest.mark.parametrize("on_sphere", [0, 2500])
+def test_vertices_of_thousands_of_points_match_qhull(on_sphere):
+    Z = np.random.default_rng(0).normal(size=(4000, 3))
+    Z[:on_sphere] *= 2.5 / np.linalg.norm(Z[:on_sphere], axis=1, keepdims=True)
+    Z[on_sphere:] *= 0.5
+    np.testing.assert_array_equal(Hull().enclose(Z).vertices, Z[np.sort(ConvexHull(Z).vertices)])

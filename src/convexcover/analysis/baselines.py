@@ -15,6 +15,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.class_weight import compute_sample_weight
@@ -96,7 +97,9 @@ def _majority(setting: Setting) -> Any:
 
 def _logistic(setting: Setting) -> Any:
     model = LogisticRegression(class_weight=setting.weights, max_iter=5000)
-    return setting.tuned(model, C=[1, 0.1, 10])
+    # Stretching features by √C acts as C does, whose name varies with scikit-learn's version.
+    stretches = [FunctionTransformer(partial(np.multiply, C**0.5)) for C in (1, 0.1, 10)]
+    return setting.tuned(Pipeline([("stretch", None), ("model", model)]), stretch=stretches)
 
 
 def _knn(setting: Setting) -> Any:

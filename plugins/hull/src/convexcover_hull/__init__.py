@@ -9,12 +9,10 @@ import numpy as np
 import convexcover as cc
 from convexcover.protocol import FloatArray
 from convexcover.toolkit import AffineHull, as_finite_points
-from convexcover_hull.columns import make_columns
 from convexcover_hull.growth import HullGrower
-from convexcover_hull.kernels import keep_vertices
+from convexcover_hull.kernels import find_vertices
 from convexcover_hull.locator import HullLocator
 from convexcover_hull.region import HullRegion
-from convexcover_hull.wolfe import make_work
 
 __all__ = ["Hull", "HullRegion"]
 
@@ -36,10 +34,7 @@ class Hull:
         m, rank = points.shape
         if rank == 0 or m == rank + 1:  # a point or a simplex
             return HullRegion(Z[: rank + 1].copy())
-        order = np.argsort(-np.square(points).sum(axis=1), kind="stable")
-        work, columns = make_work(rank, m), make_columns(rank, m)
-        count = keep_vertices(work, points, np.zeros(rank), order, columns)
-        return HullRegion(Z[np.sort(order[:count])])
+        return HullRegion(Z[find_vertices(points)])
 
     def grower(
         self, positives: FloatArray, negatives: FloatArray, exclusion: cc.Exclusion

@@ -5,10 +5,12 @@ import math
 import numpy as np
 
 from convexcover.protocol import FloatArray, IndexArray
-from convexcover.toolkit import FIRST, dot, jit_lean
-from convexcover_hull.columns import set_column
-from convexcover_hull.wolfe import EXACT, Goal, Work, distance_bounds
+from convexcover.toolkit import dot, jit_lean
+from convexcover_hull.columns import make_columns, set_column
+from convexcover_hull.wolfe import EXACT, Goal, Work, distance_bounds, make_work
 
+#: Kernels cannot be interrupted, so each call takes at most this many rows.
+BLOCK_ROWS = 1024
 #: In whitened coordinates, a point this near the hull of the others is no vertex.
 FLUSH = 1e-11
 #: One row in this many is tested while the first pass finds none inside.
@@ -58,29 +60,62 @@ def measure_gauges(
         gauges[row] = 1 / stretch
 
 
-@jit_lean
-def keep_vertices(
-    work: Work, Z: FloatArray, center: FloatArray, order: IndexArray, columns: FloatArray
-) -> int:
-    """Move the rows that are vertices to the front of `order`, and return their number.
+def find_vertices(Z: FloatArray) -> IndexArray:
+    """Return the rows that are vertices, of whitened points around the origin."""
+    # With the outermost rows first, few that are not vertices outlast the first pass.
+    order = np.argsort(-np.square(Z).sum(axis=1), kind="stable")
+    m, d = Z.shape
+    state, count = (make_work(d, m), Z, np.zeros(d), order, make_columns(d, m)), 0
+    for start in range(0, m, BLOCK_ROWS):
+        count = _gather(*state, count, start, min(start + BLOCK_ROWS, m))
+    for stop in range(count, 0, -BLOCK_ROWS):
+        count = _weed(*state, count, max(stop - BLOCK_ROWS, 0), stop)
+    return np.sort(order[:count])
 
-    With the outermost rows first in `order`, few that are not vertices outlast the first pass.
-    """
-    count, goal, streak = FIRST, Goal(FLUSH, FLUSH, EXACT), 0
-    for row in order:
+
+@jit_lean
+def _gather(
+    work: Work,
+    Z: FloatArray,
+    origin: FloatArray,
+    order: IndexArray,
+    columns: FloatArray,
+    count: int,
+    start: int,
+    stop: int,
+) -> int:
+    """Move rows to the first `count` of `order`, unless they lie in the hull of those before."""
+    goal, streak = Goal(FLUSH, FLUSH, EXACT), 0
+    for row in order[start:stop]:
         # This pass only spares the next one work, so while it drops nothing it just samples.
         is_tested = count > 0 and (streak < SAMPLING or streak % SAMPLING == 0)
-        if is_tested and distance_bounds(work, columns, count, Z[row], center, goal)[1] <= FLUSH:
+        if is_tested and distance_bounds(work, columns, count, Z[row], origin, goal)[1] <= FLUSH:
             streak = 0
             continue
         order[count] = row
         set_column(columns, count, Z[row])
         count, streak = count + 1, streak + 1
-    for slot in range(count - 1, -1, -1):
+    return count
+
+
+@jit_lean
+def _weed(
+    work: Work,
+    Z: FloatArray,
+    origin: FloatArray,
+    order: IndexArray,
+    columns: FloatArray,
+    count: int,
+    start: int,
+    stop: int,
+) -> int:
+    """Take out the row in each slot, and put it back only if it lies outside the others' hull."""
+    goal = Goal(FLUSH, FLUSH, EXACT)
+    for slot in range(stop - 1, start - 1, -1):
         row, count = order[slot], count - 1
         order[slot] = order[count]
         set_column(columns, slot, Z[order[slot]])
-        if count == 0 or distance_bounds(work, columns, count, Z[row], center, goal)[1] > FLUSH:
+        if count == 0 or distance_bounds(work, columns, count, Z[row], origin, goal)[1] > FLUSH:
             order[count] = row
             set_column(columns, count, Z[row])
             count += 1

@@ -14,7 +14,6 @@ from convexcover_hull.wolfe import EXACT, Goal, make_work
 
 #: A hull with more vertices than this is described by its extent, not by its facets.
 _FEW_VERTICES = 12
-_BLOCK_ROWS = 1024
 
 
 @attrs.frozen(eq=False)
@@ -39,8 +38,8 @@ class HullRegion:
         X = as_points(X, self._dimension)
         count, goal = len(self.vertices), Goal(0.0, np.inf, max(looseness, EXACT))
         gaps, work = np.empty(len(X)), make_work(self._dimension, count)
-        for start in range(0, len(X), _BLOCK_ROWS):  # so that Ctrl-C gets a turn
-            rows = slice(start, start + _BLOCK_ROWS)
+        for start in range(0, len(X), kernels.BLOCK_ROWS):
+            rows = slice(start, start + kernels.BLOCK_ROWS)
             kernels.measure_gaps(
                 work, self._columns, count, self._center, goal, X[rows], gaps[rows]
             )
@@ -82,7 +81,7 @@ class HullRegion:
     def diameter(self) -> float:
         from scipy.spatial.distance import cdist
 
-        blocks = np.array_split(self.vertices, 1 + len(self.vertices) // _BLOCK_ROWS)
+        blocks = np.array_split(self.vertices, 1 + len(self.vertices) // kernels.BLOCK_ROWS)
         return float(max(cdist(block, self.vertices).max() for block in blocks))
 
     def describe(self, words: Vocabulary) -> list[str]:

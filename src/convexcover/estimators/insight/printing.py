@@ -123,9 +123,10 @@ def _regions(description: "Description", shown: list[int]) -> Section:
         sizes = {quantity: description.measure(index, quantity) for quantity in quantities}
         facts = [counted(len(model.region_members_[index]), "member")]
         facts += [f"{quantity} {size:.3g}" for quantity, size in sizes.items() if size > 0]
-        entries.append(
-            (_heading(model, index, ", ".join(facts)), clipped(description.conditions(index)))
-        )
+        conditions = clipped(description.conditions(index))
+        if left_out := description.rules.n_left_out(index):
+            conditions.append(f"(and bounds on {counted(left_out, 'more column')})")
+        entries.append((_heading(model, index, ", ".join(facts)), conditions))
 
     # The last rule of a list stays last.
     place = len(shown) - lists.is_list(model)
@@ -146,7 +147,10 @@ def _how_to_read(description: "Description") -> Iterator[str]:
         rest = "" if lists.catch_all(model).any() else ", or else the nearest"
         yield f"The first rule that covers a row decides{rest}."
     if description.rules.are_short:
-        yield "Only the bounds that keep out the other classes' regions are shown."
+        yield (
+            "Only the bounds that keep out the other classes' regions are shown. The rest count "
+            "too, in the distance of a row that lies in no region."
+        )
     if getattr(model, "best_params_", vars(model)).get("thin"):
         yield "The regions are thinned, so some members may lie a little outside them."
     is_raw = all((scale.origin, scale.unit) == (0, 1) for scale in embedding.scales)

@@ -37,6 +37,13 @@ class Rules:
         geometry = [] if self.is_shapeless(index) else self._geometry(index)
         return [*filter(None, memberships), *geometry]
 
+    def n_left_out(self, index: int) -> int:
+        """Count the columns whose bounds a short rule does not show."""
+        if not self.are_short:
+            return 0
+        negated_lower, upper = self._limits[index]
+        return len(self.words.bounds(-negated_lower, upper)) - len(self._geometry(index))
+
     def is_shapeless(self, index: int) -> bool:
         """Whether this is a rule of a list in which the region plays no part."""
         has_numbers = len(self.model.embedding_.scales) > 0
