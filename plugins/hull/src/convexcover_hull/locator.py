@@ -78,7 +78,7 @@ def _nearest_groups(
                 lower[hull], upper[hull] = max(lower[hull], low), min(upper[hull], high)
                 if upper[hull] < upper[best]:
                     best = hull
-            # Inside, these are not the directed distances, so two hulls that hold x must tie.
+            # Depths are not measured, so two groups that both hold x leave it undecided.
             winners[row] = runaway_group(lower, upper, groups, slack)
             if winners[row] >= 0:
                 break

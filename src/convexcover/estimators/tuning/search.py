@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from joblib import Parallel, delayed
 
+from convexcover.estimators.tuning.codebooks import learn_codebooks
 from convexcover.estimators.tuning.judging import Judge
 from convexcover.estimators.tuning.rows import Fold
 from convexcover.estimators.tuning.settings import Geometry, Settings, Smoothing
@@ -96,12 +97,11 @@ class Search:
         return sum(found.errors[smoothing] for found in self._surveys[geometry])
 
     def _shortlist(self, shape: Representation) -> list[Geometry]:
-        geometries = list(UPRIGHT)
+        rows = self._folds[0].training
+        n_features = len(rows.schema.numeric) + sum(b.shape[1] for b in learn_codebooks(rows))
+        may_mix = traits_of(shape).isotropic and 1 < n_features <= MOST_MIXED_FEATURES
+        geometries = [*UPRIGHT, *(MIXING if may_mix else ())]
         self._survey(geometries)
-        n_features = self._surveys[UPRIGHT[0]][0].validation.shape[1]
-        if traits_of(shape).isotropic and 1 < n_features <= MOST_MIXED_FEATURES:
-            geometries += MIXING
-            self._survey(geometries)
         geometries.sort(key=lambda geometry: self._error(geometry, self.smoothing(geometry)))
         return geometries[:SHORTLIST]
 
