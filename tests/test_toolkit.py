@@ -56,3 +56,16 @@ def test_kernels_run_where_no_cache_can_be_written():
     # Code without a file has no place for a cache, like a read-only install and home.
     code = "from convexcover.toolkit import jit; print(jit(lambda x: x + 1)(1))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "2\n"
+
+
+def test_a_cached_kernel_follows_a_change_to_a_callee_in_another_file(tmp_path):
+    header = "from convexcover.toolkit import jit_lean\n"
+    (package := tmp_path / "shape").mkdir()
+    (package / "__init__.py").write_text(
+        f"{header}from shape.inner import inner\n@jit_lean\ndef outer(): return inner()"
+    )
+    for value in (1, 22):
+        (package / "inner.py").write_text(f"{header}@jit_lean\ndef inner(): return {value}")
+        command = [sys.executable, "-c", "import shape; print(shape.outer())"]
+        assert subprocess.check_output(command, cwd=tmp_path, text=True) == f"{value}\n"
+    assert list(package.glob("__pycache__/*outer*.nbi"))

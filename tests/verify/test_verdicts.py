@@ -138,3 +138,7 @@ def test_replay_is_silent_once_the_shape_is_mended():
 def test_bad_options_are_refused(options, message):
     with pytest.raises(ValueError, match=message):
         check_representation("box", **options)
+
+
+def test_a_region_too_small_for_the_rays_is_no_false_alarm():
+    replay("diameter", specimens.PaddedBox(), Z=[[570.0, 0.0]])

@@ -57,7 +57,8 @@ def main() -> None:
     if sys.argv[1:] == ["--version"]:  # As an option of typer's it takes twice as long.
         print(f"convexcover {__version__}")
         return
-    warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
+    say_once = functools.cache(say)
+    warnings.showwarning = lambda message, *_, **__: say_once(f"Warning: {message}")
     # After Ctrl-C joblib's helper process clears up the workers' locks, and need not say so.
     os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
     if isinstance(sys.stdout, io.TextIOWrapper):

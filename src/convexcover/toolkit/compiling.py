@@ -1,6 +1,10 @@
 """numba, set up so that kernels are cached, run under threads, and install read-only."""
 
+import functools
+import sys
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -43,10 +47,24 @@ def jit_inline(function: Kernel) -> Kernel:
 
 
 def _compile(function: Kernel, **options: bool) -> Kernel:
+    # numba notices changes only in a kernel's own file, and an upgrade leaves its cache behind.
+    # The cache's files are named after the kernel, so this name ties them to what it may call.
+    package = sys.modules.get(function.__module__.rpartition(".")[0] or function.__module__)
+    function.__qualname__ += f"_{_digest(*getattr(package, '__path__', ()))}"
     try:
         return numba.njit(cache=True, **_OPTIONS, **options)(function)
     except RuntimeError:  # numba found no folder that it can write its cache to
         return numba.njit(**_OPTIONS, **options)(function)
+
+
+@functools.cache
+def _digest(*folders: str) -> str:
+    """Sum up the sources in `folders`, in the toolkit, and beside the protocol."""
+    toolkit = Path(__file__).parent
+    sources = (
+        path for at in (*folders, toolkit, toolkit.parent) for path in sorted(Path(at).glob("*.py"))
+    )
+    return f"{zlib.crc32(b''.join(map(Path.read_bytes, sources))):08x}"
 
 
 class _Interruptible:

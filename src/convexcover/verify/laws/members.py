@@ -102,7 +102,8 @@ def diameter(shape: Representation, Z: FloatArray) -> None:
         raise Violation(f"diameter is {stated:.6g}, but R(Z) holds points {widest:.6g} apart.")
     if widest > HORIZON * survey.span:
         raise Undecided("the region reaches too far beyond its points")
-    if is_measurable and stated > 1.15 * widest + 2 * RESOLUTION * survey.span:
+    # Each ray ends up to RESOLUTION short of the boundary, and none need hit the widest place.
+    if is_measurable and stated > 1.15 * (widest + 2 * RESOLUTION * survey.span):
         raise Violation(f"diameter is {stated:.4g}, but R(Z) is only about {widest:.3g} wide.")
 
 
