@@ -61,9 +61,8 @@ def _compile(function: Kernel, **options: bool) -> Kernel:
 def _digest(*folders: str) -> str:
     """Sum up the sources in `folders`, in the toolkit, and beside the protocol."""
     toolkit = Path(__file__).parent
-    sources = (
-        path for at in (*folders, toolkit, toolkit.parent) for path in sorted(Path(at).glob("*.py"))
-    )
+    places = [*map(Path, folders), toolkit, toolkit.parent]
+    sources = (path for place in places for path in sorted(place.glob("*.py")))
     return f"{zlib.crc32(b''.join(map(Path.read_bytes, sources))):08x}"
 
 
