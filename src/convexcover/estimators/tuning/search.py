@@ -29,7 +29,7 @@ EDITS, MARGINS, THINNINGS = (None, 0.3), (0.05, 0.4), (0.2, 0.4)
 #: Each is tried only if the one before it is the best so far.
 WIDE_MARGINS = (0.4, 0.6, 0.8, 1.0)
 #: A model of half the size is worth this share of the Brier score.
-SIZE_PRICE = 0.01
+SIZE_PRICE = 0.015
 
 
 class Result(NamedTuple):

@@ -18,7 +18,7 @@ from convexcover.estimators.tuning.settings import (
     grow,
 )
 from convexcover.estimators.tuning.threads import one_blas_thread
-from convexcover.protocol import FloatArray, IndexArray, Representation
+from convexcover.protocol import FloatArray, IndexArray, Representation, traits_of
 
 GAINS = (1.0, 2.0, 4.0, 8.0, 16.0)
 #: Distances this loose are several times cheaper, and err by far less than they may.
@@ -72,7 +72,11 @@ def trial(
     covers, unit = grow(found.sample, found.leads[smoothing], representation, settings, seed)
     covers = covers.prune(GAINS[0], max_regions).enclose(settings.thin)
     distances = covers.atlas().rough_distances(found.validation, LOOSENESS) / unit
-    sizes = np.array([len(piece.draft.members) for piece in covers.pieces])
+    # A region's size goes with the points that define it.
+    support_size, d = traits_of(representation).support_size, found.validation.shape[1]
+    sizes = np.array(
+        [support_size(d) if support_size else len(p.draft.members) for p in covers.pieces]
+    )
     outcomes = {}
     for gain in GAINS:
         kept = np.array([piece.gain >= gain for piece in covers.pieces])
