@@ -17,8 +17,8 @@ BALLS_SMALL = {"glass": None, "wine": None, "vehicle": None, "sonar": None, "pen
 BALLS_LARGE = dict.fromkeys(["page-blocks", "segment", "pendigits", "letter"], 4000)
 BALLS_LARGE |= dict.fromkeys(["satimage", "magic", "spambase", "optdigits", "banana"], 2000)
 ELLIPSOIDS = {"banana": 600, "page-blocks": 150, "magic": 150, "shuttle": 150, "segment": 300}
-#: Sets, and how many of their first columns the decision list gets.
-LISTS = {"magic": 6, "pendigits": 7, "letter": 7, "satimage": 8, "page-blocks": 8}
+#: Sets, and how many of their first columns the decision list gets, on 600 rows.
+LISTS = {"magic": 6, "pendigits": 7, "letter": 7, "satimage": 8, "shuttle": 8}
 
 
 def against_the_rest(folder, name, rows):
@@ -97,7 +97,7 @@ def lists(folder):
     def splits():
         for name, d in LISTS.items():
             X, X_test, y, y_test = datasets.split(folder, name)
-            yield f"{name}, {d} columns", (X[:1500, :d], X_test[:, :d], y[:1500], y_test)
+            yield f"{name}, {d} columns", (X[:600, :d], X_test[:, :d], y[:600], y_test)
 
     return race_classifiers(
         splits(),
