@@ -25,7 +25,7 @@ from convexcover.toolkit import (
     widen,
 )
 from convexcover_hull.columns import STRIP, aligned_zeros, make_columns, project, set_column, summit
-from convexcover_hull.wolfe import Goal, Work, descend, make_work
+from convexcover_hull.wolfe import NO_VERTEX, Goal, Work, descend, make_work
 
 #: Rough cuts are cheaper to find, and shelter nearly as long as the best ones.
 LOOSENESS = 0.15
@@ -43,6 +43,7 @@ class Cuts(NamedTuple):
     reached: FloatArray  # the hull's greatest height along each normal
     trial: FloatArray  # the same, with the candidate in the hull
     lowest: FloatArray  # the least height of a negative behind each cut
+    corrals: IndexArray  # the members that each plane rests on, to start the next solve from
     first: IndexArray
     following: IndexArray  # for each negative
     heights: FloatArray  # for each negative, along its own cut's normal
@@ -82,6 +83,7 @@ class HullGrower:
             reached=np.empty(room),
             trial=planes[d],
             lowest=np.empty(room),
+            corrals=np.empty((room, min(d + 1, m + 1, 16)), np.intp),
             first=np.empty(room, np.intp),
             following=np.empty(room, np.intp),
             heights=np.empty(room),
@@ -109,6 +111,7 @@ def _start(state: State, seed: int) -> bool:
     set_column(members.columns, FIRST, point)
     members.size[0] = cuts.size[0] = 1
     cuts.reached[0], cuts.lowest[0], cuts.first[0] = 0.0, np.inf, NOBODY
+    cuts.corrals[0, 0] = NO_VERTEX
     for negative in range(len(state.negatives)):
         distance = math.sqrt(squared_distance(state.negatives[negative], point))
         _shelter(cuts, FIRST, negative, distance)
@@ -181,12 +184,14 @@ def _move(state: State, negative: int, crossed: int, reach: float) -> bool:
     cut, clearance = summit(cuts.probe, cuts.planes, cuts.size[0], cuts.clearances, ample, FIRST)
     if clearance <= reach or cut == crossed:
         columns, count = state.members.columns, state.members.size[0] + 1
-        goal = Goal(reach, np.inf, LOOSENESS)
-        clearance, upper = descend(work, columns, count, point, count - 1, goal)
+        goal, likely = Goal(reach, np.inf, LOOSENESS), cuts.corrals[crossed]
+        clearance, upper = descend(work, columns, count, point, count - 1, likely, goal)
         if upper <= reach:
             return False
         cut = _vacant_cut(cuts)
         set_column(cuts.planes, cut, work.normal)
+        for slot in range(len(likely)):
+            cuts.corrals[cut, slot] = work.corral[slot]
         cuts.reached[cut] = cuts.trial[cut] = dot(work.normal, point) - clearance
     _shelter(cuts, cut, negative, cuts.trial[cut] + clearance)
     return True

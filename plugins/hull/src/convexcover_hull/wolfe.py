@@ -11,18 +11,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from convexcover.protocol import FloatArray
+from convexcover.protocol import FloatArray, IndexArray
 from convexcover.toolkit import FIRST, dot, jit_inline, jit_lean, squared_distance
 from convexcover_hull.columns import STRIP, aligned_zeros, summit
 
 EPSILON = 2.0**-52
 #: The relative gap between the bounds at which a distance is exact.
 EXACT = 1e-12
+NO_VERTEX = -1
 
 
 class Work(NamedTuple):
     """Scratch space for one thread."""
 
+    corral: IndexArray  # its vertices, and then NO_VERTEX
     basis: FloatArray  # Q, one orthonormal vector a row
     factor: FloatArray  # R, one row for each vertex of the corral
     fit: FloatArray  # Q · (s, 0)
@@ -36,6 +38,7 @@ class Work(NamedTuple):
 def make_work(dimension: int, n_vertices: int) -> Work:
     size = min(dimension + 1, n_vertices) + 1
     return Work(
+        corral=np.empty(size, np.intp),
         basis=np.empty((size, dimension + 1)),
         factor=np.empty((size, size)),
         fit=np.empty(size),
@@ -74,18 +77,25 @@ def distance_bounds(
     vertex, top = summit(work.normal, columns, count, work.heights, level, count - 1)
     if level - top > goal.beyond:
         return level - top, np.inf
-    return descend(work, columns, count, x, vertex, goal)
+    return descend(work, columns, count, x, vertex, work.corral[:0], goal)
 
 
 @jit_lean
 def descend(
-    work: Work, columns: FloatArray, count: int, x: FloatArray, vertex: int, goal: Goal
+    work: Work,
+    columns: FloatArray,
+    count: int,
+    x: FloatArray,
+    vertex: int,
+    likely: IndexArray,
+    goal: Goal,
 ) -> tuple[float, float]:
     """Bound the distance by Wolfe's steps, starting from one vertex.
 
-    At the end, the hull lies at least the lower bound behind x along `work.normal`.
+    The `likely` vertices, such as an earlier corral, are tried before any pass over them all. At
+    the end, the hull lies at least the lower bound behind x along `work.normal`.
     """
-    lift = math.sqrt(squared_distance(columns[:, vertex], x))
+    lift, work.corral[0] = math.sqrt(squared_distance(columns[:, vertex], x)), NO_VERTEX
     rounding = EPSILON * (64 * lift + 4 * math.sqrt(dot(x, x)))
     if lift <= rounding:
         return 0.0, 0.0
@@ -95,11 +105,18 @@ def descend(
     # In theory the upper bound falls at every step. Rounding alone stops it, at the solution.
     while _admit(work, size, columns, vertex, x, lift):
         size = _settle(work, size + 1)
+        work.corral[size] = NO_VERTEX
         previous, upper = upper, _aim(work, size, lift)
         if upper <= max(rounding, goal.within):
             return 0.0, upper if upper > rounding else 0.0
         if upper >= previous:
             break
+        # Only a clear gain will do, or rounding might pass for the solution.
+        tried = _first_nearer(work.normal, columns, x, likely, 0.9 * upper - 1e-6 * lift)
+        if tried < len(likely):
+            vertex, likely = likely[tried], likely[tried + 1 :]
+            continue
+        likely = likely[:0]
         # The pass can end at a vertex that rules out stopping and makes a good step.
         level = dot(work.normal, x)
         enough = level - min(goal.within, 0.8 * upper)
@@ -109,6 +126,22 @@ def descend(
             return lower, upper
     top = summit(work.normal, columns, count, work.heights, np.inf, vertex)[1]
     return min(dot(work.normal, x) - top, upper), upper
+
+
+@jit_inline
+def _first_nearer(
+    normal: FloatArray, columns: FloatArray, x: FloatArray, vertices: IndexArray, limit: float
+) -> int:
+    """Return the position of the first vertex less than `limit` behind x, or else their number."""
+    for position in range(len(vertices)):
+        if vertices[position] == NO_VERTEX:
+            break
+        behind = 0.0
+        for axis in range(len(x)):
+            behind += normal[axis] * (x[axis] - columns[axis, vertices[position]])
+        if behind < limit:
+            return position
+    return len(vertices)
 
 
 @jit_inline
@@ -133,6 +166,7 @@ def _admit(
     for axis in range(len(lifted)):
         lifted[axis] *= inverse
     work.fit[size], work.weights[size] = dot(lifted, work.residual), 0.0
+    work.corral[size] = vertex
     _add(work.residual, -work.fit[size], lifted)
     return True
 
@@ -164,7 +198,7 @@ def _expel(work: Work, size: int, leaving: int) -> None:
     """Shrink the corral to `size`, and make R triangular again by Givens rotations."""
     basis, factor, fit = work.basis, work.factor, work.fit
     for row in range(leaving, size):
-        work.weights[row] = work.weights[row + 1]
+        work.weights[row], work.corral[row] = work.weights[row + 1], work.corral[row + 1]
         for entry in range(row + 2):
             factor[row, entry] = factor[row + 1, entry]
     for row in range(leaving, size):

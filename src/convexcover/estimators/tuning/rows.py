@@ -73,7 +73,7 @@ def make_folds(rows: Rows, cv: Any, groups: Any, rng: np.random.Generator) -> li
     if is_ours and groups is not None:
         raise ValueError("groups needs a splitter that uses them, such as cv=GroupKFold(3).")
     splits = (
-        _stratified_splits(rows.labels, cv, rng)
+        _stratified_splits(rows, cv, rng)
         if is_ours
         else check_cv(cv).split(rows.table.numbers, rows.labels, groups)
     )
@@ -91,14 +91,16 @@ def make_folds(rows: Rows, cv: Any, groups: Any, rng: np.random.Generator) -> li
 
 
 def _stratified_splits(
-    labels: IndexArray, n_folds: int | None, rng: np.random.Generator
+    rows: Rows, n_folds: int | None, rng: np.random.Generator
 ) -> Iterator[tuple[IndexArray, IndexArray]]:
     """Deal each class out in turn. Unlike StratifiedKFold, this takes classes of any size."""
     if n_folds is not None and n_folds < 2:
         raise ValueError(f"cv must be at least 2 folds, not {n_folds}.")
-    parts = n_folds or 3
+    labels, parts = rows.labels, n_folds or 3
+    # Where a few heavy rows decide the score, the rest count for little (Kish's effective size).
+    effective = rows.weights.sum() ** 2 / np.square(rows.weights).sum()
     alone = np.bincount(labels)[labels] == 1
-    for fold in range(n_folds or min(MOST_FOLDS, math.ceil(parts * ENOUGH_SCORED / len(labels)))):
+    for fold in range(n_folds or min(MOST_FOLDS, math.ceil(parts * ENOUGH_SCORED / effective))):
         if fold % parts == 0:
             dealt = np.lexsort((rng.random(len(labels)), labels))
         held_out = np.zeros(len(labels), dtype=bool)
