@@ -44,13 +44,17 @@ def test_editing_drops_an_outvoted_point_but_never_a_whole_class():
     assert edited.points.ravel().tolist() == [0, 1, 2, 3, 4, 4.5, 20, 21, 22, 23]
 
 
-def test_the_smooth_vote_is_kernel_ridge_regression():
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_the_smooth_vote_is_kernel_ridge_regression(n_jobs, monkeypatch):
+    monkeypatch.setattr("convexcover.engine.smoothing.PART_ROWS", 16)
     rng = np.random.default_rng(0)
     X, labels, weights = rng.normal(size=(40, 5)), np.arange(40) % 3, rng.uniform(0.5, 2, 40)
-    vote = SmoothVote.fit(Bumps(X, 0.5), X, labels, weights, [0.3])
+    vote = SmoothVote.fit(Bumps(X, 0.5), X, labels, weights, [0.3], n_jobs)
     ridge = KernelRidge(0.3, kernel="rbf", gamma=0.5)
     ridge.fit(X, np.eye(3)[labels] - vote.prior, weights)
-    np.testing.assert_allclose(vote.at(X + 0.1)[0], ridge.predict(X + 0.1) + vote.prior, atol=1e-5)
+    np.testing.assert_allclose(
+        vote.at(X + 0.1, n_jobs)[0], ridge.predict(X + 0.1) + vote.prior, atol=1e-5
+    )
 
 
 def test_clearances_are_right_far_from_the_origin():

@@ -5,15 +5,19 @@ This vote follows a straight boundary as well as an intricate one. It only decid
 rows are left out: it takes no part in prediction.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
 from typing import Self
 
 import attrs
 import numpy as np
+from joblib import Parallel, delayed
 from scipy.linalg import cho_factor, cho_solve
 
 from convexcover.engine.neighbours import squared_distances
 from convexcover.protocol import FloatArray, IndexArray
+
+PART_ROWS = 4096
 
 
 @attrs.frozen(eq=False)
@@ -54,15 +58,21 @@ class SmoothVote:
         labels: IndexArray,
         weights: FloatArray,
         penalties: Sequence[float],
+        n_jobs: int | None = 1,
     ) -> Self:
         prior = np.bincount(labels, weights) / weights.sum()
         size, roots = len(bumps.landmarks), np.sqrt(weights)[:, None]
         targets = ((labels[:, None] == np.arange(len(prior))) - prior) * roots
-        gram, moments = np.zeros((size, size)), np.zeros((size, len(prior)))
-        for rows, heights in bumps.heights(points):
-            heights *= roots[rows]
-            gram += heights.T @ heights
-            moments += heights.T @ targets[rows]
+
+        def products(part: slice) -> FloatArray:
+            total = np.zeros((size, size + len(prior)))
+            for rows, heights in bumps.heights(points[part]):
+                heights *= roots[part][rows]
+                total[:, :size] += heights.T @ heights
+                total[:, size:] += heights.T @ targets[part][rows]
+            return total
+
+        gram, moments = np.hsplit(reduce(np.add, _in_parts(products, len(points), n_jobs)), [size])
         # Landmarks that nearly coincide would make the system singular.
         gram[np.diag_indices(size)] += 1e-10 * gram.trace()
         roughness = np.vstack([block for _, block in bumps.heights(bumps.landmarks)])
@@ -72,7 +82,21 @@ class SmoothVote:
         ]
         return cls(bumps, np.array(solutions), prior)
 
-    def at(self, X: FloatArray) -> FloatArray:
+    def at(self, X: FloatArray, n_jobs: int | None = 1) -> FloatArray:
         """Estimate each class's share of the vote, (n, d) -> (n_penalties, n, n_classes)."""
-        blocks = [heights @ self.coefficients for _, heights in self.bumps.heights(X)]
-        return np.concatenate(blocks, axis=1) + self.prior
+
+        def votes(part: slice) -> FloatArray:
+            return np.hstack([each @ self.coefficients for _, each in self.bumps.heights(X[part])])
+
+        return np.hstack(list(_in_parts(votes, len(X), n_jobs))) + self.prior
+
+
+def _in_parts(
+    work: Callable[[slice], FloatArray], n_rows: int, n_jobs: int | None
+) -> Iterator[FloatArray]:
+    """Work on parts of a fixed size, so that rounding does not depend on the workers."""
+    parts = (slice(start, start + PART_ROWS) for start in range(0, n_rows, PART_ROWS))
+    n_threads = n_jobs if n_rows > PART_ROWS else 1
+    return Parallel(n_threads, backend="threading", return_as="generator")(
+        map(delayed(work), parts)
+    )

@@ -104,7 +104,11 @@ class SubclassClassifierCV(CoverClassifier):
             announce(f"{shape.name}: covering {len(rows):,} rows")
             seed = int(rng.integers(2**63))
             space = Space.learn(rows, settings.geometry, seed)
-            leads = None if smoothing is None or settings.edit is None else space.leads(smoothing)
+            leads = (
+                None
+                if smoothing is None or settings.edit is None
+                else space.leads(smoothing, self.n_jobs)
+            )
             covers, unit = grow(space.sample, leads, shape, settings, seed, self.n_jobs)
             covers = covers.prune(settings.min_gain, self.max_regions)
             covers = covers.enclose(settings.thin, self.n_jobs)

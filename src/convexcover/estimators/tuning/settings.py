@@ -70,15 +70,19 @@ class Space:
         points = embedding.points(rows.table)
         return cls(rows, embedding, points, Sample.merge(points, rows.labels, rows.weights))
 
-    def vote(self, sharpness: float, penalties: tuple[float, ...]) -> SmoothVote:
+    def vote(
+        self, sharpness: float, penalties: tuple[float, ...], n_jobs: int | None = 1
+    ) -> SmoothVote:
         n_landmarks = min(1000, int(12 * len(self.sample) ** 0.5), 200 + len(self.sample) // 10)
         bumps = Bumps.around(self.sample.points[:n_landmarks], sharpness)
-        return SmoothVote.fit(bumps, self.points, self.rows.labels, self.rows.weights, penalties)
+        return SmoothVote.fit(
+            bumps, self.points, self.rows.labels, self.rows.weights, penalties, n_jobs
+        )
 
-    def leads(self, smoothing: Smoothing) -> FloatArray:
+    def leads(self, smoothing: Smoothing, n_jobs: int | None) -> FloatArray:
         """Return by how much each point's label leads the smooth vote."""
-        vote = self.vote(smoothing.sharpness, (smoothing.penalty,))
-        return lead_of(vote.at(self.sample.points)[0], self.sample.labels)
+        vote = self.vote(smoothing.sharpness, (smoothing.penalty,), n_jobs)
+        return lead_of(vote.at(self.sample.points, n_jobs)[0], self.sample.labels)
 
 
 def grow(
