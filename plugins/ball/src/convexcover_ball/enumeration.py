@@ -62,7 +62,7 @@ def maximal_sets(
         np.zeros(1, np.intp),
         np.zeros(1),
     )
-    guard, support = Guard.of(negatives, exclusion), Support(*empty_support(n, d))
+    guard, support = Guard.of(negatives, exclusion), empty_support(n, d)
     largest = smallest_ball(positives)[1] ** 2 * (1 + ON_SPHERE)
     if not all(_search_from(search, guard, support, first, largest) for first in range(n)):
         return None

@@ -76,6 +76,7 @@ def _offer(
 ) -> None:
     members, guard = Members(*state[0]), Guard(*state[1])
     ball, trial = Support(*state[2]), Support(*state[3])
+    copy_support(ball, trial)
     refusals = 0
     for position in range(len(candidates)):
         point = positives[candidates[position]]
@@ -93,7 +94,10 @@ def _offer(
 def _accepts(
     members: Members, guard: Guard, ball: Support, trial: Support, point: FloatArray
 ) -> bool:
-    """Put `point` in the next column and make `ball` hold it, unless that breaks the rule."""
+    """Put `point` in the next column and make `ball` hold it, unless that breaks the rule.
+
+    `trial` equals `ball` before and after.
+    """
     for axis in range(len(point)):
         members.candidate[axis] = point[axis] - guard.origin[axis]
     distance, radius = squared_distance(members.candidate, ball.center), squared_radius(ball)
@@ -102,11 +106,11 @@ def _accepts(
     store_offset(members.offsets, members.size[0], point, guard.origin)
     if distance <= radius:
         return True
+    if _stretch(members, guard, trial, tolerance_with(members.lower, members.upper, point)):
+        copy_support(trial, ball)
+        return True
     copy_support(ball, trial)
-    if not _stretch(members, guard, trial, tolerance_with(members.lower, members.upper, point)):
-        return False
-    copy_support(trial, ball)
-    return True
+    return False
 
 
 @jit_inline

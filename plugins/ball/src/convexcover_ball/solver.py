@@ -20,10 +20,15 @@ ROUNDING = 2.0**-47
 PIVOTS_PER_SLOT = 200
 
 
-@jit
 def smallest_ball(Z: FloatArray) -> tuple[FloatArray, float]:
     """Return the centre, and the distance from it to the farthest row."""
-    support = Support(*empty_support(len(Z), Z.shape[1]))
+    center = np.empty(Z.shape[1])
+    return center, _solve(Z, center)
+
+
+@jit
+def _solve(Z: FloatArray, center: FloatArray) -> float:
+    support = empty_support(len(Z), Z.shape[1])
     offsets, distances = np.empty((Z.shape[1], len(Z))), np.empty(len(Z))
     for row in range(len(Z)):
         store_offset(offsets, row, Z[row], Z[0])
@@ -34,12 +39,12 @@ def smallest_ball(Z: FloatArray) -> tuple[FloatArray, float]:
         if is_held(support, distances, outlier):
             break
     for axis in range(Z.shape[1]):
-        support.center[axis] += Z[0, axis]
+        center[axis] = support.center[axis] + Z[0, axis]
     # Measured from the centre as it was rounded, the radius leaves no point outside.
     largest = 0.0
     for row in range(len(Z)):
-        largest = max(largest, squared_distance(Z[row], support.center))
-    return support.center, math.sqrt(largest)
+        largest = max(largest, squared_distance(Z[row], center))
+    return math.sqrt(largest)
 
 
 @jit_inline

@@ -5,12 +5,13 @@ and measured from one of their number, so that a far origin costs no precision.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
 from convexcover.protocol import FloatArray, IndexArray
-from convexcover.toolkit import dot, jit, jit_inline
+from convexcover.toolkit import dot, jit_inline
 
 #: A point lies in the affine hull if no more than this share of its squared length is outside.
 FLAT = 1e-28
@@ -35,15 +36,15 @@ class Support(NamedTuple):
     center: FloatArray
 
 
-@jit
-def empty_support(n_points: int, dimension: int) -> tuple[Any, ...]:
-    """Return the fields of a support that has no point yet."""
+@register_jitable  # type: ignore[untyped-decorator]
+def empty_support(n_points: int, dimension: int) -> Support:
+    """Plain numpy when Python calls it, since a kernel is slow to hand over eight arrays."""
     most = min(n_points, dimension + 1)
     size, columns = np.empty(1, np.intp), np.empty(most, np.intp)
     size[0] = 0
     basis, factor = np.empty((most, dimension)), np.empty((most + 1, most))
     middle, weights, scratch = np.empty(most), np.empty(most), np.empty(most)
-    return size, columns, basis, factor, middle, weights, scratch, np.empty(dimension)
+    return Support(size, columns, basis, factor, middle, weights, scratch, np.empty(dimension))
 
 
 @jit_inline
