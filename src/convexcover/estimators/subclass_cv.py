@@ -38,7 +38,7 @@ class SubclassClassifierCV(CoverClassifier):
         The shape of the regions. Given several, it chooses one.
     cv : int, splitter, iterable of splits, or None
         The inner folds. None takes stratified folds of a third: from one on large data to six
-        on small.
+        on small data, or where a few heavily weighted rows decide the score.
     scoring : str, scorer or None
         What to maximise, over the rows of all folds together. None is minus the Brier score. A
         scorer of your own gets stored predictions, and row numbers in place of X.
