@@ -14,7 +14,7 @@ from convexcover.engine.problem import Draft, Problem
 from convexcover.engine.sample import Sample, slack_of
 from convexcover.engine.set_cover import greedy_cover
 from convexcover.engine.thinning import thin
-from convexcover.protocol import Exclusion, IndexArray, Representation
+from convexcover.protocol import Exclusion, IndexArray, Region, Representation
 
 
 @attrs.frozen
@@ -86,14 +86,19 @@ class ClassCovers:
     def labels(self) -> IndexArray:
         return np.array([piece.label for piece in self.pieces])
 
+    @property
+    def regions(self) -> list[Region]:
+        """The regions, once they are enclosed."""
+        return [piece.draft.region for piece in self.pieces if piece.draft.region is not None]
+
     def atlas(self) -> Atlas:
-        """Collect the regions, once they are enclosed."""
-        regions = [piece.draft.region for piece in self.pieces if piece.draft.region is not None]
+        """Collect the regions with what breaks their ties."""
         sizes = [self.sample.weights[piece.members].sum() for piece in self.pieces]
         # Of equal ones the earliest point wins, so that the names of the classes play no part.
         ascending = np.lexsort(([-piece.members[0] for piece in self.pieces], sizes))
         precedence = ascending.argsort().astype(np.float64)
-        return Atlas(self.method.representation, regions, precedence, slack_of(self.sample.points))
+        slack = slack_of(self.sample.points)
+        return Atlas(self.method.representation, self.regions, precedence, slack)
 
     def defining_points(self, piece: Piece) -> IndexArray:
         """Return the members that the piece's region encloses: all, unless it was thinned."""

@@ -57,17 +57,6 @@ class Atlas:
                 winners[unsure] = groups[self.choose(points, self.distances(points))]
         return found
 
-    def rough_distances(self, X: FloatArray, looseness: float = 0.0) -> FloatArray:
-        """As `distances`, but 0 inside the regions whose depth is costly."""
-        return np.column_stack(
-            [
-                gap(region, X, looseness)
-                if hasattr(region, "outside_distance")
-                else measure(region, X)
-                for region in self.regions
-            ]
-        )
-
     def group_distances(
         self, X: FloatArray, groups: IndexArray, *, rough: bool = False
     ) -> tuple[FloatArray, IndexArray]:
@@ -76,7 +65,7 @@ class Atlas:
         least, winners = np.empty((len(X), n_groups)), np.empty(len(X), dtype=np.intp)
         for block in self._blocks(len(X)):
             points = X[block]
-            distances = self.rough_distances(points) if rough else self.distances(points)
+            distances = rough_distances(self.regions, points) if rough else self.distances(points)
             least[block] = least_by_group(distances, groups, n_groups)
             winners[block] = least[block].argmin(axis=1)
             near = least[block] <= least[block].min(axis=1, keepdims=True) + self.slack
@@ -110,6 +99,16 @@ class Atlas:
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "_locator"}
+
+
+def rough_distances(regions: Sequence[Region], X: FloatArray, looseness: float = 0.0) -> FloatArray:
+    """As `Atlas.distances`, but 0 inside the regions whose depth is costly."""
+    return np.column_stack(
+        [
+            gap(region, X, looseness) if hasattr(region, "outside_distance") else measure(region, X)
+            for region in regions
+        ]
+    )
 
 
 def least_by_group(distances: FloatArray, groups: IndexArray, n_groups: int) -> FloatArray:

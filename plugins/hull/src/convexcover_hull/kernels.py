@@ -1,11 +1,12 @@
 """What one hull answers through Wolfe's algorithm: distance, depth along a ray, and vertices."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from convexcover.protocol import FloatArray, IndexArray
-from convexcover.toolkit import dot, jit_lean
+from convexcover.toolkit import dot, jit_inline, jit_lean
 from convexcover_hull.columns import make_columns, set_column
 from convexcover_hull.wolfe import EXACT, Goal, Work, distance_bounds, make_work
 
@@ -60,63 +61,65 @@ def measure_gauges(
         gauges[row] = 1 / stretch
 
 
+class Sieve(NamedTuple):
+    """Whitened points. The leading rows of `order` are those kept so far, and fill `columns`."""
+
+    Z: FloatArray
+    origin: FloatArray
+    order: IndexArray
+    columns: FloatArray
+    work: Work
+
+
 def find_vertices(Z: FloatArray) -> IndexArray:
     """Return the rows that are vertices, of whitened points around the origin."""
     # With the outermost rows first, few that are not vertices outlast the first pass.
     order = np.argsort(-np.square(Z).sum(axis=1), kind="stable")
     m, d = Z.shape
-    state, count = (make_work(d, m), Z, np.zeros(d), order, make_columns(d, m)), 0
+    sieve, count = Sieve(Z, np.zeros(d), order, make_columns(d, m), make_work(d, m)), 0
     for start in range(0, m, BLOCK_ROWS):
-        count = _gather(*state, count, start, min(start + BLOCK_ROWS, m))
+        count = _gather(sieve, count, start, min(start + BLOCK_ROWS, m))
     for stop in range(count, 0, -BLOCK_ROWS):
-        count = _weed(*state, count, max(stop - BLOCK_ROWS, 0), stop)
+        count = _weed(sieve, count, max(stop - BLOCK_ROWS, 0), stop)
     return np.sort(order[:count])
 
 
 @jit_lean
-def _gather(
-    work: Work,
-    Z: FloatArray,
-    origin: FloatArray,
-    order: IndexArray,
-    columns: FloatArray,
-    count: int,
-    start: int,
-    stop: int,
-) -> int:
-    """Move rows to the first `count` of `order`, unless they lie in the hull of those before."""
-    goal, streak = Goal(FLUSH, FLUSH, EXACT), 0
-    for row in order[start:stop]:
+def _gather(sieve: Sieve, count: int, start: int, stop: int) -> int:
+    """Keep each row, unless it lies in the hull of those before."""
+    streak = 0
+    for row in sieve.order[start:stop]:
         # This pass only spares the next one work, so while it drops nothing it just samples.
-        is_tested = count > 0 and (streak < SAMPLING or streak % SAMPLING == 0)
-        if is_tested and distance_bounds(work, columns, count, Z[row], origin, goal)[1] <= FLUSH:
+        is_tested = streak < SAMPLING or streak % SAMPLING == 0
+        if is_tested and not _is_outside(sieve, count, row):
             streak = 0
-            continue
-        order[count] = row
-        set_column(columns, count, Z[row])
-        count, streak = count + 1, streak + 1
+        else:
+            _place(sieve, count, row)
+            count, streak = count + 1, streak + 1
     return count
 
 
 @jit_lean
-def _weed(
-    work: Work,
-    Z: FloatArray,
-    origin: FloatArray,
-    order: IndexArray,
-    columns: FloatArray,
-    count: int,
-    start: int,
-    stop: int,
-) -> int:
+def _weed(sieve: Sieve, count: int, start: int, stop: int) -> int:
     """Take out the row in each slot, and put it back only if it lies outside the others' hull."""
-    goal = Goal(FLUSH, FLUSH, EXACT)
     for slot in range(stop - 1, start - 1, -1):
-        row, count = order[slot], count - 1
-        order[slot] = order[count]
-        set_column(columns, slot, Z[order[slot]])
-        if count == 0 or distance_bounds(work, columns, count, Z[row], origin, goal)[1] > FLUSH:
-            order[count] = row
-            set_column(columns, count, Z[row])
+        row, count = sieve.order[slot], count - 1
+        _place(sieve, slot, sieve.order[count])
+        if _is_outside(sieve, count, row):
+            _place(sieve, count, row)
             count += 1
     return count
+
+
+@jit_inline
+def _is_outside(sieve: Sieve, count: int, row: int) -> bool:
+    if count == 0:
+        return True
+    x, goal = sieve.Z[row], Goal(FLUSH, FLUSH, EXACT)
+    return distance_bounds(sieve.work, sieve.columns, count, x, sieve.origin, goal)[1] > FLUSH
+
+
+@jit_inline
+def _place(sieve: Sieve, slot: int, row: int) -> None:
+    sieve.order[slot] = row
+    set_column(sieve.columns, slot, sieve.Z[row])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from convexcover.engine.editing import lead_of
-from convexcover.engine.nearest import least_by_group
+from convexcover.engine.nearest import least_by_group, rough_distances
 from convexcover.engine.sample import Sample
 from convexcover.estimators.tuning.rows import Fold
 from convexcover.estimators.tuning.settings import (
@@ -71,7 +71,7 @@ def trial(
     """Try `settings` with each least gain. Those only drop regions, so one cover serves."""
     covers, unit = grow(found.sample, found.leads[smoothing], representation, settings, seed)
     covers = covers.prune(GAINS[0], max_regions).enclose(settings.thin)
-    distances = covers.atlas().rough_distances(found.validation, LOOSENESS) / unit
+    distances = rough_distances(covers.regions, found.validation, LOOSENESS) / unit
     # A region's size goes with the points that define it.
     support_size, d = traits_of(representation).support_size, found.validation.shape[1]
     sizes = np.array(
