@@ -12,9 +12,9 @@ from sklearn.exceptions import NotFittedError
 
 import convexcover as cc
 from convexcover.estimators.embedding import Embedding, Metric
-from convexcover.estimators.insight.printing import aligned
+from convexcover.estimators.insight.figures import figure
 from convexcover.estimators.insight.rules import needed_bounds
-from convexcover.estimators.insight.wording import figure, printable
+from convexcover.wording import aligned, printable
 from verify.specimens import MeanBall
 
 SHAPES = ["ball", "box", "ellipsoid", "hull"]
@@ -329,7 +329,7 @@ def test_a_notebook_gets_no_control_codes():
 
 
 def test_wide_characters_line_up():
-    assert aligned(pd.DataFrame({"class": ["長い", "a"], "犬": [1, 100]})) == [
+    assert aligned([["class", "犬"], ["長い", 1], ["a", 100]]) == [
         "class   犬",
         "長い     1",
         "a      100",

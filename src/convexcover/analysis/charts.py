@@ -14,7 +14,7 @@ from sklearn.dummy import DummyClassifier
 
 from convexcover.analysis.display import spoken
 from convexcover.analysis.plots import RegionDisplay
-from convexcover.analysis.plots.style import INK, PLAIN, class_colours, prepared, short
+from convexcover.analysis.plots.style import INK, PLAIN, class_colours, plain_legend, prepared
 from convexcover.analysis.study import SHARES, Study
 
 _GREY = "#7d8694"
@@ -54,16 +54,7 @@ def score_against_size(study: Study) -> str:
     ax.set_xlabel("stored numbers (log scale)", color=INK)
     ax.set_ylabel(spoken(metric), color=INK, **PLAIN)
     ax.spines[["top", "right"]].set_visible(False)
-    # The names go in afterwards, or those that begin with an underscore would be left out.
-    legend = figure.legend(
-        handles,
-        ["-"] * len(rows),
-        loc="outside right upper",
-        frameon=False,
-        ncols=1 + len(rows) // 17,
-    )
-    for text, label in zip(legend.get_texts(), rows.index, strict=True):
-        text.set(text=short(label), **PLAIN)
+    plain_legend(figure, handles, rows.index, loc="outside right upper", frameon=False)
     return _as_uri(figure)
 
 

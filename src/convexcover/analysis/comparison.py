@@ -16,10 +16,10 @@ from convexcover.analysis.result import Comparison
 from convexcover.analysis.study import COSTS, SHARES, Study
 from convexcover.analysis.trials import run_trials
 from convexcover.engine.cover import RandomState, make_rng
-from convexcover.estimators.insight.wording import counted
 from convexcover.estimators.labels import encode_labels
 from convexcover.estimators.schema import Schema, as_columns
 from convexcover.estimators.subclass import ClassWeight
+from convexcover.wording import counted
 
 
 def compare(

@@ -12,11 +12,11 @@ from rich.text import Text
 
 from convexcover.analysis.statistics import ALPHA
 from convexcover.analysis.study import SHARES, Study
-from convexcover.estimators.insight.wording import counted, printable
+from convexcover.wording import clipped, counted, printable, shortened
 
 WIDTH = 80
 UNKNOWN = "-"
-LONGEST_NAME, LONGEST_ERROR = 32, 400
+LONGEST_ERROR = 400
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("convexcover.analysis"),
@@ -106,11 +106,6 @@ def chance(p_value: float) -> str:
     return "<0.001" if p_value < 0.001 else f"{p_value:.{3 if p_value < 0.1 else 2}f}"
 
 
-def clipped(name: object, longest: int = LONGEST_NAME) -> str:
-    text = printable(str(name))
-    return text if len(text) <= longest else text[: longest - 3] + "..."
-
-
 def _row(study: Study, label: str, metrics: list[str]) -> Row:
     row = study.table.loc[label]
     scores = [text for name in metrics for text in (score(row[name], name), _interval(row, name))]
@@ -189,10 +184,8 @@ def _notes(study: Study) -> list[str]:
     ]
     counts = np.bincount(study.labels)
     if rare := [clipped(name) for name in study.classes[counts < min(len(study.folds), 5)]]:
-        listed = ", ".join(rare[:5]) + (f" and {len(rare) - 5:,} more" if len(rare) > 5 else "")
-        notes.append(
-            f"These classes have fewer rows than folds, so their recall is rough: {listed}."
-        )
+        few = shortened(rare, 5)
+        notes.append(f"These classes have fewer rows than folds, so their recall is rough: {few}.")
     return notes
 
 

@@ -10,8 +10,8 @@ from convexcover.analysis.statistics import ALPHA
 from convexcover.analysis.study import Study
 from convexcover.analysis.trials import failure
 from convexcover.estimators.base import RegionClassifier
-from convexcover.estimators.insight.wording import counted, printable
 from convexcover.protocol import IndexArray
+from convexcover.wording import clipped, counted, printable
 
 #: With more classes, a list of the commonest mistakes says more than a matrix.
 MOST_CLASSES = 30
@@ -47,7 +47,7 @@ def page(study: Study, title: str, about: str) -> str:
     shapes = [label for label in study.trials if study.entries[label].kind == "shape"]
     charted = charts.charted(study)
     confusions = {label: study.confusion(label) for label in study.trials}
-    names = [display.clipped(name) for name in study.classes]
+    names = [clipped(name) for name in study.classes]
     is_small = len(names) <= MOST_CLASSES
     tabulate = _matrix if is_small else _mistakes
     return display.TEMPLATES.get_template("report.html").render(
@@ -78,7 +78,7 @@ def _differences(study: Study) -> Heat:
         return Cell("" if label == other else display.chance(p_value), hue, 0.3 * (p_value < ALPHA))
 
     rows = [(printable(a), [cell(a, b) for b in scores.index]) for a in scores.index]
-    return Heat([display.clipped(label) for label in scores.index], rows)
+    return Heat([clipped(label) for label in scores.index], rows)
 
 
 def _recalls(study: Study, names: list[str]) -> Heat:
@@ -94,7 +94,7 @@ def _recalls(study: Study, names: list[str]) -> Heat:
             for recall in recalls.iloc[:, at]
         ]
         rows.append((names[at], [Cell(f"{counts[at]:,}"), *cells]))
-    return Heat(["rows", *map(display.clipped, recalls.index)], rows)
+    return Heat(["rows", *map(clipped, recalls.index)], rows)
 
 
 def _matrix(counts: IndexArray, names: list[str]) -> Heat:

@@ -7,9 +7,7 @@ import pandas as pd
 from scipy.stats import binomtest
 
 from convexcover.estimators.base import RegionClassifier
-from convexcover.estimators.insight.printing import aligned
-from convexcover.estimators.insight.wording import counted
-from convexcover.storage.tables.grid import listed
+from convexcover.wording import aligned, counted, listed
 
 #: With more classes, the confusion matrix is wider than a screen.
 MOST_CONFUSED = 12
@@ -59,4 +57,4 @@ def _share(value: float) -> str:
 
 
 def _laid_out(table: pd.DataFrame) -> str:
-    return "\n".join(aligned(table.reset_index(names="", allow_duplicates=True)))
+    return "\n".join(aligned([["", *table.columns], *table.itertuples()]))

@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from convexcover.wording import aligned
+
 if TYPE_CHECKING:
     from convexcover.protocol import Representation
 
@@ -41,9 +43,7 @@ def list_shapes() -> None:
         traits = [trait for trait, kept in attrs.asdict(protocol.traits_of(shape)).items() if kept]
         paths = [path for path, kind in fast_paths.items() if isinstance(shape, kind)]
         rows.append((name, ", ".join(traits) or "-", ", ".join(paths) or "-"))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
+    print("\n".join(aligned(rows, n_left=3)))
 
 
 def verify(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from convexcover.estimators.insight.wording import printable
+from convexcover.wording import printable
 
 
 def say(message: str) -> None:

@@ -9,13 +9,12 @@ import pandas as pd
 from sklearn.utils.extmath import randomized_svd
 
 from convexcover.analysis.plots import outlines
-from convexcover.analysis.plots.style import short
 from convexcover.engine.problem import gap
 from convexcover.estimators.base import RegionClassifier
-from convexcover.estimators.insight.wording import counted
 from convexcover.estimators.scaling import rescale
 from convexcover.estimators.schema import as_columns
 from convexcover.protocol import FloatArray, IndexArray, traits_of
+from convexcover.wording import clipped, counted
 
 #: The room around the rows, as a share of their extent.
 _MARGIN = 0.08
@@ -58,7 +57,7 @@ def in_columns(
     """Lay the model out on two numeric columns, given by their places among those."""
     embedding, points = model.embedding_, model.embed(X)
     schema, scales = embedding.schema, tuple(embedding.scales[slot] for slot in slots)
-    names = [short(schema.names[at]) for at in schema.numeric[slots]]
+    names = [clipped(schema.names[at], 40) for at in schema.numeric[slots]]
     spots = schema.read(as_columns(X)).numbers[:, slots]
     spots = np.where(np.isnan(spots), [scale.fill for scale in scales], spots)
     limits, basis = _limits(spots), _basis(model, slots)

@@ -8,18 +8,19 @@ from matplotlib import colormaps
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
+from matplotlib.figure import Figure
 from sklearn.utils.validation import check_is_fitted
 
 from convexcover.estimators.base import RegionClassifier
-from convexcover.estimators.insight.wording import printable
 from convexcover.protocol import FloatArray
+from convexcover.wording import clipped
 
 #: Keeps matplotlib from typesetting a name such as $x$.
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 INK = "#3d4450"
 #: Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555"]
-_LEGEND_ROWS, _MOST_IN_LEGEND, _LONGEST_NAME = 15, 30, 40
+_LEGEND_ROWS, _MOST_IN_LEGEND = 15, 30
 
 
 def check_drawable(estimator: object) -> None:
@@ -53,12 +54,6 @@ def prepared(ax: Axes | None) -> Axes:
     return ax
 
 
-def short(name: object) -> str:
-    """Make a user's name fit on one line of a figure."""
-    text = printable(str(name))
-    return text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 1] + "…"
-
-
 def add_legend(ax: Axes, handles: Sequence[Artist], classes: Sequence[object], place: Any) -> None:
     """Name the classes: at this `place` if they are few, and beside the axes if they are many."""
     if len(classes) > _MOST_IN_LEGEND:
@@ -66,8 +61,15 @@ def add_legend(ax: Axes, handles: Sequence[Artist], classes: Sequence[object], p
     where: dict[str, Any] = {"loc": place, "framealpha": 0.9, "edgecolor": "none"}
     if len(classes) > len(_COLOURS):
         where = {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False}
+    plain_legend(ax, handles, classes, fontsize="small", **where)
+
+
+def plain_legend(
+    owner: Axes | Figure, handles: Sequence[Artist], names: Sequence[object], **options: Any
+) -> None:
+    """Add a legend that shows users' names as they are."""
     # The names go in afterwards, or those that begin with an underscore would be left out.
-    columns = 1 + (len(classes) - 1) // _LEGEND_ROWS
-    legend = ax.legend(handles, ["class"] * len(classes), fontsize="small", ncols=columns, **where)
-    for text, name in zip(legend.get_texts(), classes, strict=True):
-        text.set(text=short(name), **PLAIN)
+    columns = 1 + (len(names) - 1) // _LEGEND_ROWS
+    legend = owner.legend(handles, ["-"] * len(names), ncols=columns, **options)
+    for text, name in zip(legend.get_texts(), names, strict=True):
+        text.set(text=clipped(name), **PLAIN)

@@ -10,8 +10,9 @@ import pandas as pd
 from scipy import sparse
 
 from convexcover.engine.set_cover import greedy_cover
-from convexcover.estimators.insight import printing
 from convexcover.estimators.insight.attribution import importances
+from convexcover.estimators.insight.layout import as_html, as_text
+from convexcover.estimators.insight.outline import outline
 from convexcover.estimators.insight.rules import Rules
 from convexcover.estimators.insight.vocabulary import ColumnWords
 from convexcover.protocol import FloatArray
@@ -31,7 +32,7 @@ class Description:
         self.model, self.max_regions = model, max_regions
         self.words = ColumnWords(model.embedding_, model.summary_)
         self.rules = Rules(model, self.words, not all_bounds)
-        self._sizes = np.array([len(members) for members in model.region_members_])
+        self._sizes = model.region_sizes_
 
     @cached_property
     def regions(self) -> pd.DataFrame:
@@ -116,10 +117,10 @@ class Description:
         return float(cast(float, value)) if is_known else np.nan
 
     def __repr__(self) -> str:
-        return printing.as_text(printing.outline(self))
+        return as_text(outline(self))
 
     def _repr_html_(self) -> str:
-        return printing.as_html(printing.outline(self))
+        return as_html(outline(self))
 
     @cached_property
     def _curves(self) -> list[FloatArray]:

@@ -128,7 +128,7 @@ def _means_and_radii(points: FloatArray, labels: IndexArray) -> tuple[FloatArray
 
 
 def _centres(model: "RegionClassifier", table: Table) -> tuple[IndexArray, FloatArray]:
-    sizes = np.array([len(members) for members in model.region_members_])
+    sizes = model.region_sizes_
     largest = np.argsort(-sizes, kind="stable")[: min(CENTRES, np.count_nonzero(sizes))]
     picks = [model.region_members_[at][:: 1 + sizes[at] // CENTRE_MEMBERS] for at in largest]
     counts = np.array([len(rows) for rows in picks])

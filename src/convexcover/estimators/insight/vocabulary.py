@@ -7,8 +7,8 @@ import attrs
 import numpy as np
 
 from convexcover.estimators.embedding import Embedding, Metric
+from convexcover.estimators.insight.figures import NOISE, figure, signed_sum
 from convexcover.estimators.insight.summary import Summary
-from convexcover.estimators.insight.wording import NOISE, figure, signed_sum
 from convexcover.estimators.scaling import rescale
 from convexcover.protocol import BoolArray, FloatArray
 

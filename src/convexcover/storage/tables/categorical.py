@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 
 from convexcover.storage.tables.cells import NO_CATEGORY, NO_LABEL, is_number
-from convexcover.storage.tables.grid import Column, quoted, tidy
+from convexcover.storage.tables.grid import Column, tidy
+from convexcover.wording import quoted
 
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 

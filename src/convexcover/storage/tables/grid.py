@@ -1,7 +1,7 @@
 """The cells of a file, by column, before anything is decided about them."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal
 
@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from convexcover.storage.tables.options import Key, Keys
+from convexcover.wording import listed, quoted
 
 Integers = NDArray[np.int64]
 BLANKS = " \t\r\n\0\x1a\u00a0\u2009\u200b\u202f\u3000\ufeff"
@@ -154,22 +155,3 @@ def first(mask: pa.Array) -> int | None:
     """Return the index of the first true value, if there is one."""
     index = pc.index(mask, True).as_py()
     return None if index < 0 else index
-
-
-def quoted(text: str) -> str:
-    """Show a user's text in a message: short, and with control characters escaped."""
-    return repr(text if len(text) <= 60 else text[:57] + "...")
-
-
-def listed(names: Iterable[str], most: int = 12) -> str:
-    return shortened([quoted(name) for name in names], most)
-
-
-def shortened(items: Sequence[str], most: int = 12) -> str:
-    rest = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(items[:most]) + rest
-
-
-def counted(count: int, noun: str) -> str:
-    plural = "es" if noun.endswith("s") else "s"
-    return f"{count:,} {noun}{'' if count == 1 else plural}"

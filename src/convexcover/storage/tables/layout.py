@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from convexcover.storage.tables.cells import is_word, rough_value
 from convexcover.storage.tables.formats import read_grid
-from convexcover.storage.tables.grid import BLANKS, Grid, Integers, counted, quoted, tidy
+from convexcover.storage.tables.grid import BLANKS, Grid, Integers, tidy
 from convexcover.storage.tables.header import (
     Hints,
     Record,
@@ -19,6 +19,7 @@ from convexcover.storage.tables.header import (
     row_of_names,
 )
 from convexcover.storage.tables.options import FileOptions, Source
+from convexcover.wording import counted, quoted
 
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean|average):?", re.IGNORECASE)
 

@@ -4,8 +4,9 @@ import attrs
 
 from convexcover.storage.tables.categorical import respell
 from convexcover.storage.tables.cells import is_missing, is_word
-from convexcover.storage.tables.grid import Column, Grid, listed
+from convexcover.storage.tables.grid import Column, Grid
 from convexcover.storage.tables.schema import Schema
+from convexcover.wording import listed
 
 
 def goes_by_position(grid: Grid, schema: Schema) -> bool:

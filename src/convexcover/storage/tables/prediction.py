@@ -6,22 +6,14 @@ import attrs
 import pandas as pd
 
 from convexcover.storage.tables.categorical import read_categories, read_labels
-from convexcover.storage.tables.grid import (
-    Column,
-    Grid,
-    Integers,
-    counted,
-    listed,
-    match_name,
-    quoted,
-    shortened,
-)
+from convexcover.storage.tables.grid import Column, Grid, Integers, match_name
 from convexcover.storage.tables.header import Hints
 from convexcover.storage.tables.layout import read_columns
 from convexcover.storage.tables.numeric import read_numbers
 from convexcover.storage.tables.options import FileOptions, Key, Keys, Source
 from convexcover.storage.tables.positions import goes_by_position, named_by_position
 from convexcover.storage.tables.schema import Schema
+from convexcover.wording import counted, listed, quoted, shortened
 
 _REPAIR = "The model takes numbers there: mend or empty the cell, or use --skip-rows."
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from convexcover.protocol import FloatArray
 from convexcover.storage.tables.cells import NO_CATEGORY, is_date, is_missing, is_number
-from convexcover.storage.tables.grid import Column, quoted
+from convexcover.storage.tables.grid import Column
+from convexcover.wording import quoted
 
 _ID = re.compile(r"(.* )?(id|uuid|guid|identifier)( \d+| no| number)?|id .*")
 _ROW_NAMES = re.compile(r"|unnamed \d+( \d+)?|row ?names?")

@@ -8,21 +8,14 @@ import pandas as pd
 
 from convexcover.storage.tables.categorical import read_categories, read_labels
 from convexcover.storage.tables.cells import NO_CATEGORY, rough_value
-from convexcover.storage.tables.grid import (
-    Column,
-    Grid,
-    Integers,
-    counted,
-    listed,
-    quoted,
-    shortened,
-)
+from convexcover.storage.tables.grid import Column, Grid, Integers
 from convexcover.storage.tables.header import Hints
 from convexcover.storage.tables.layout import read_columns
 from convexcover.storage.tables.numeric import is_numeric, read_numbers
 from convexcover.storage.tables.options import FileOptions, Key, Keys, Source
 from convexcover.storage.tables.schema import Schema
 from convexcover.storage.tables.screening import screen_name, screen_numbers, screen_text
+from convexcover.wording import counted, listed, quoted, shortened
 
 _REPAIR = "Mend the cell, use --skip-rows, or give the column to --categorical or --drop."
 

@@ -15,8 +15,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from convexcover.storage.tables.grid import Column, Grid, Integers, first, quoted, tidy
+from convexcover.storage.tables.grid import Column, Grid, Integers, first, tidy
 from convexcover.storage.tables.options import check_shape
+from convexcover.wording import quoted
 
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 _ATTRIBUTE = re.compile(

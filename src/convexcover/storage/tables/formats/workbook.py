@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from convexcover.storage.tables.grid import Column, Grid, listed, locate
+from convexcover.storage.tables.grid import Column, Grid, locate
 from convexcover.storage.tables.options import (
     MAX_SHEET_CELLS,
     FileOptions,
@@ -18,6 +18,7 @@ from convexcover.storage.tables.options import (
     check_bytes,
     check_shape,
 )
+from convexcover.wording import listed
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Za-z]{1,9})(\d{1,18})"[^>/]*>')
 

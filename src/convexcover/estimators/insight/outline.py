@@ -1,35 +1,23 @@
-"""A description as plain text and as HTML, from one outline."""
+"""What a description prints, and what it leaves to its tables."""
 
-import textwrap
 from collections.abc import Iterator
-from html import escape
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from rich.cells import cell_len
 
 from convexcover.estimators.insight import lists
-from convexcover.estimators.insight.wording import counted, printable
+from convexcover.estimators.insight.layout import Section
+from convexcover.wording import counted
 
 if TYPE_CHECKING:
     from convexcover.estimators.base import RegionClassifier
     from convexcover.estimators.insight.description import Description
 
-WIDTH = 100
 #: The most that are printed. With `max_regions=None`, only the overlaps are cut short.
 MOST_CONDITIONS, MOST_CHARACTERS, MOST_CLASSES, MOST_FEATURES, MOST_OVERLAPS = 12, 280, 30, 10, 5
 #: In more dimensions a volume tells the eye nothing, and it can take seconds to find.
 MOST_VOLUME_DIMENSIONS = 4
-
-
-class Section(NamedTuple):
-    """A title, then a table of text or entries that have a heading and lines, then notes."""
-
-    title: str
-    table: pd.DataFrame | None = None
-    entries: tuple[tuple[str, list[str]], ...] = ()
-    notes: tuple[str, ...] = ()
 
 
 def outline(description: "Description") -> list[Section]:
@@ -38,7 +26,7 @@ def outline(description: "Description") -> list[Section]:
     title = (
         f"{type(model).__name__}: "
         f"{counted(model.n_regions_, f'{model.representation_.name} region')} for "
-        f"{counted(len(model.classes_), 'class', 'classes')}, from "
+        f"{counted(len(model.classes_), 'class')}, from "
         f"{counted(summary.class_rows.sum(), 'row')} and {counted(model.n_features_in_, 'column')}"
     )
     offered = summary.class_offered.sum()
@@ -54,39 +42,6 @@ def outline(description: "Description") -> list[Section]:
     return [each for each in sections if each.table is None or len(each.table)]
 
 
-def as_text(sections: list[Section]) -> str:
-    paragraphs = []
-    for title, table, entries, notes in sections:
-        lines = _wrap(title, 0)
-        if table is not None:
-            lines += [f"  {line}" for line in aligned(table)]
-        for heading, conditions in entries:
-            lines += _wrap(heading, 2) + [line for each in conditions for line in _wrap(each, 6)]
-        paragraphs.append("\n".join(lines + [line for note in notes for line in _wrap(note, 2, 0)]))
-    return "\n\n".join(paragraphs)
-
-
-def as_html(sections: list[Section]) -> str:
-    parts = []
-    for title, table, entries, notes in sections:
-        parts.append(f"<h4>{_markup(title)}</h4>")
-        if table is not None:
-            parts.append(table.map(printable).to_html(index=False, border=0, escape=True))
-        if entries:
-            items = (
-                f"<dt><b>{_markup(heading)}</b></dt><dd>{'<br>'.join(map(_markup, lines))}</dd>"
-                for heading, lines in entries
-            )
-            parts.append(f"<dl>{''.join(items)}</dl>")
-        parts += [f"<p><small>{_markup(note)}</small></p>" for note in notes]
-    # The last two classes keep a notebook from typesetting $x$.
-    return f'<div class="description tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
-
-
-def _markup(text: str) -> str:
-    return escape(printable(text))
-
-
 def _shown(description: "Description") -> list[int]:
     """Choose the largest regions, each class's first before any second, and group them.
 
@@ -97,7 +52,7 @@ def _shown(description: "Description") -> list[int]:
         *rules, default = range(model.n_regions_)
         return [*rules[: (description.max_regions or model.n_regions_) - 1], default]
     regions = pd.DataFrame({"label": model.region_labels_})
-    regions["size"] = [-len(members) for members in model.region_members_]
+    regions["size"] = -model.region_sizes_
     regions["is_extra"] = regions.sort_values("size", kind="stable").duplicated("label")
     kept = regions.sort_values(["is_extra", "size"])[: description.max_regions]
     return kept.sort_values(["label", "size"]).index.tolist()
@@ -109,7 +64,7 @@ def _classes(description: "Description") -> Section:
     table[shares] = table[shares].map("{:.0%}".format)
     table = table.rename(columns={"largest": "in largest", "for_90": "regions for 90%"})
     shown = table[:MOST_CLASSES] if description.max_regions else table
-    notes = _more(len(table) - len(shown), "class", "classes")
+    notes = _more(len(table) - len(shown), "class")
     return Section("Classes", shown.astype(str), notes=notes)
 
 
@@ -186,9 +141,8 @@ def _overlaps(description: "Description", shown: list[int]) -> Section:
     return Section("Regions above that share rows", table[:MOST_OVERLAPS].astype(str), notes=notes)
 
 
-def _more(count: int, noun: str, plural: str = "") -> tuple[str, ...]:
-    more = counted(count, f"more {noun}", plural and f"more {plural}")
-    return (f"… and {more}.",) if count > 0 else ()
+def _more(count: int, noun: str) -> tuple[str, ...]:
+    return (f"… and {counted(count, f'more {noun}')}.",) if count > 0 else ()
 
 
 def _clipped(conditions: list[str]) -> list[str]:
@@ -199,26 +153,3 @@ def _clipped(conditions: list[str]) -> list[str]:
     if len(conditions) > len(cut):
         cut[-1] = f"… and {len(conditions) - MOST_CONDITIONS:,} more lines"
     return cut
-
-
-def _wrap(text: str, indent: int, hang: int = 2) -> list[str]:
-    first, later = " " * indent, " " * (indent + hang)
-    return textwrap.wrap(
-        printable(text),
-        WIDTH,
-        initial_indent=first,
-        subsequent_indent=later,
-        break_on_hyphens=False,
-    )
-
-
-def aligned(table: pd.DataFrame) -> list[str]:
-    """Lay out a table in lines, its first column to the left and the others to the right."""
-    rows = [[printable(str(cell)) for cell in row] for row in [table.columns, *table.to_numpy()]]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-
-    def padded(place: int, cell: str) -> str:
-        room = " " * (widths[place] - cell_len(cell))  # a Chinese character takes two cells
-        return room + cell if place else cell + room
-
-    return ["  ".join(padded(*each) for each in enumerate(row)) for row in rows]

@@ -1,16 +1,11 @@
-"""Numbers and names as people read them. `--help` imports this, so it needs no numpy."""
+"""Numbers with as many digits as people need."""
 
 import math
-import re
 from collections.abc import Callable, Iterable
 
 DIGITS = 4
 #: What scaling a value and scaling it back may add, as a share of its column's span.
 NOISE = 1e-9
-#: Control codes, line breaks and overrides of direction, and what UTF-8 or XML cannot hold.
-_UNPRINTABLE = re.compile(
-    r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
-)
 
 
 def figure(
@@ -36,13 +31,3 @@ def signed_sum(terms: Iterable[tuple[float, str]]) -> str:
         if factor != 0
     )
     return f"−{written[3:]}" if written.startswith(" −") else written[3:] or "0"
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
-def printable(text: str, *, keep_layout: bool = False) -> str:
-    """Spell out what a terminal or a page would obey. `keep_layout` spares tabs and newlines."""
-    kept = "\t\n" if keep_layout else ""
-    return _UNPRINTABLE.sub(lambda at: at[0] if at[0] in kept else ascii(at[0])[1:-1], text)
