@@ -1,13 +1,11 @@
 """Finding representations by name: installed plugins, and those registered in this process."""
 
-import dataclasses
 import functools
 import warnings
 from collections.abc import Iterable
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any
 
-import attrs
 import pluggy
 
 from convexcover.protocol import Representation, Traits, traits_of
@@ -133,32 +131,3 @@ def get_representation(representation: str | Representation) -> Representation:
 def register(representation: Representation) -> None:
     """Make `representation` known by its name in this process, as in a notebook."""
     default_registry().register(representation)
-
-
-def options_of(representation: Any) -> dict[str, Any]:
-    """Return a representation's options: its attrs or dataclass fields, but for name and traits."""
-    fields = {}
-    if attrs.has(type(representation)):
-        fields = {f.alias: f.name for f in attrs.fields(type(representation)) if f.init}
-    elif dataclasses.is_dataclass(representation):
-        fields = {f.name: f.name for f in dataclasses.fields(representation) if f.init}
-    return {
-        option: getattr(representation, field)
-        for option, field in fields.items()
-        if option not in ("name", "traits")
-    }
-
-
-def with_options(representation: Any, options: dict[str, Any]) -> Representation:
-    """Return a copy of `representation` with these options changed."""
-    known = options_of(representation)
-    if unknown := sorted(options.keys() - known.keys()):
-        raise ValueError(
-            f"Representation {representation.name!r} has no option {unknown[0]!r}. "
-            f"Its options are: {', '.join(known) or 'none'}."
-        )
-    if not options:
-        return representation
-    if attrs.has(type(representation)):
-        return attrs.evolve(representation, **options)
-    return dataclasses.replace(representation, **options)

@@ -9,7 +9,8 @@ from sklearn.pipeline import Pipeline
 
 from convexcover.analysis.baselines import BASELINES, Setting
 from convexcover.estimators.base import RegionClassifier
-from convexcover.registry import get_representation, options_of, representations
+from convexcover.options import options_of
+from convexcover.registry import get_representation, representations
 
 #: One item, several, or several by label.
 Named = Any

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from convexcover.engine.problem import Draft, Problem, gap
+from convexcover.engine.measuring import gap
+from convexcover.engine.problem import Draft, Problem
 from convexcover.protocol import Enumerable, FloatArray, IndexArray, Region
 from convexcover.toolkit import tolerance
 

@@ -7,7 +7,8 @@ import attrs
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
 
-from convexcover.engine.problem import Draft, Problem, gap
+from convexcover.engine.measuring import gap
+from convexcover.engine.problem import Draft, Problem
 from convexcover.protocol import BoolArray, FloatArray, Grower, IndexArray, Region
 from convexcover.toolkit import jit, jit_lean, squared_distance
 

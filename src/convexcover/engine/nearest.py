@@ -6,7 +6,7 @@ from functools import cached_property
 import attrs
 import numpy as np
 
-from convexcover.engine.problem import gap, measure
+from convexcover.engine.measuring import measure, rough_distances
 from convexcover.protocol import (
     FloatArray,
     HasRelativeDepth,
@@ -47,15 +47,20 @@ class Atlas:
 
     def nearest_group(self, X: FloatArray, groups: IndexArray) -> IndexArray:
         """Return, for each row, the entry of `groups` that belongs to its nearest region."""
-        found = np.full(len(X), -1)
+        found = np.empty(len(X), dtype=np.intp)
         for block in self._blocks(len(X)):
             points, winners = X[block], found[block]
-            if self._locator is not None:
-                winners[:] = self._locator.nearest_group(points, groups, self.slack)
+            winners[:] = self.locate(points, groups)
             if (unsure := winners < 0).any():
                 points = points[unsure]
                 winners[unsure] = groups[self.choose(points, self.distances(points))]
         return found
+
+    def locate(self, X: FloatArray, groups: IndexArray) -> IndexArray:
+        """As `nearest_group` where the representation's locator is sure, and -1 elsewhere."""
+        if self._locator is None:
+            return np.full(len(X), -1)
+        return self._locator.nearest_group(X, groups, self.slack)
 
     def group_distances(
         self, X: FloatArray, groups: IndexArray, *, rough: bool = False
@@ -99,16 +104,6 @@ class Atlas:
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "_locator"}
-
-
-def rough_distances(regions: Sequence[Region], X: FloatArray, looseness: float = 0.0) -> FloatArray:
-    """As `Atlas.distances`, but 0 inside the regions whose depth is costly."""
-    return np.column_stack(
-        [
-            gap(region, X, looseness) if hasattr(region, "outside_distance") else measure(region, X)
-            for region in regions
-        ]
-    )
 
 
 def least_by_group(distances: FloatArray, groups: IndexArray, n_groups: int) -> FloatArray:

@@ -27,8 +27,13 @@ class Sample:
     point_of: IndexArray
 
     @classmethod
-    def merge(cls, points: FloatArray, labels: IndexArray, weights: FloatArray) -> Self:
-        """Give identical rows their majority label. A class that wins nowhere keeps one point."""
+    def merge(
+        cls, points: FloatArray, labels: IndexArray, weights: FloatArray, *, rescue: bool = True
+    ) -> Self:
+        """Give identical rows their majority label.
+
+        With `rescue`, a class that wins nowhere keeps the point where it is strongest.
+        """
         cells = np.ascontiguousarray(points + 0.0)  # which turns -0.0 into 0.0
         rows_as_bytes = cells.view(np.dtype((np.void, cells[0].nbytes))).ravel()
         spots = np.unique(rows_as_bytes, return_inverse=True)[1]
@@ -39,7 +44,8 @@ class Sample:
         votes, label, spot = np.bincount(party_of, weights), labels[first], spots[first]
         ranking = np.lexsort((first, -np.bincount(labels, weights)[label], -votes))
         winners, largest = _best_of_each(spot, ranking), _best_of_each(label, ranking)
-        kept = np.concatenate([winners, largest[~np.isin(label[largest], label[winners])]])
+        outvoted = largest[~np.isin(label[largest], label[winners])]
+        kept = np.concatenate([winners, outvoted]) if rescue else winners
         kept = kept[np.argsort(first[kept])]
         point_of_party = np.full(len(first), -1)
         point_of_party[kept] = np.arange(len(kept))

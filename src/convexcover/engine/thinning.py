@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from convexcover.engine.problem import Draft, Problem, gap
+from convexcover.engine.measuring import gap
+from convexcover.engine.problem import Draft, Problem
 from convexcover.protocol import FloatArray, IndexArray
 
 LOOSENESS = 0.25

@@ -6,9 +6,11 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from convexcover.engine.cover import RandomState, make_rng
-from convexcover.engine.decision_list import DecisionList, Examples, paper_rules
+from convexcover.engine.lists.deciding import DecisionList
+from convexcover.engine.lists.paper import paper_rules
+from convexcover.engine.lists.rules import Examples
+from convexcover.engine.lists.search import nearest_rules
 from convexcover.engine.nearest import BLOCK_CELLS, Atlas
-from convexcover.engine.rule_search import nearest_rules
 from convexcover.estimators.base import RegionClassifier, favour
 from convexcover.estimators.embedding import Embedding
 from convexcover.estimators.scaling import Scale
@@ -144,9 +146,7 @@ class DecisionListClassifier(RegionClassifier):
 
     @property
     def _list(self) -> DecisionList:
-        return DecisionList(
-            self.representation_, self.regions_, self.allowed_, self.atlas_.slack, self.catch_all_
-        )
+        return DecisionList(self.atlas_, self.allowed_, self.catch_all_)
 
     def _blocks(self, table: Table) -> Iterator[tuple[FloatArray, IndexArray]]:
         step = 1 + BLOCK_CELLS // (self.n_regions_ + self.n_features_in_)

@@ -9,8 +9,9 @@ from typing import Any, Literal
 import attrs
 import numpy as np
 
+from convexcover.options import options_of
 from convexcover.protocol import Exclusion, Representation
-from convexcover.registry import options_of, representations
+from convexcover.registry import representations
 from convexcover.verify.law import Input, Topic
 
 Status = Literal["passed", "failed", "not applicable"]

@@ -4,7 +4,7 @@ import numpy as np
 from contourpy import contour_generator
 from scipy.ndimage import grey_opening
 
-from convexcover.engine.problem import gap
+from convexcover.engine.measuring import gap
 from convexcover.estimators.insight.extent import reaches
 from convexcover.estimators.insight.summary import Summary
 from convexcover.protocol import FloatArray, Region

@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.utils.extmath import randomized_svd
 
 from convexcover.analysis.plots import outlines
-from convexcover.engine.problem import gap
+from convexcover.engine.measuring import gap
 from convexcover.estimators.base import RegionClassifier
 from convexcover.estimators.scaling import rescale
 from convexcover.estimators.schema import as_columns

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from convexcover.engine.measuring import gap
 from convexcover.engine.nearest import BLOCK_CELLS
-from convexcover.engine.problem import gap
 from convexcover.estimators.insight.lists import rule_strays
 from convexcover.protocol import FloatArray, Region
 

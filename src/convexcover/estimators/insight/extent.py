@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from convexcover.engine.problem import gap
+from convexcover.engine.measuring import gap
 from convexcover.estimators.insight.summary import Summary
 from convexcover.protocol import FloatArray, Region
 

@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from convexcover.engine.problem import gap
+from convexcover.engine.measuring import gap
 from convexcover.estimators.insight.attribution import region_gaps
 from convexcover.estimators.schema import GAP, Table
 from convexcover.protocol import BoolArray, FloatArray, IndexArray

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from convexcover.engine.editing import lead_of
-from convexcover.engine.nearest import least_by_group, rough_distances
+from convexcover.engine.measuring import rough_distances
+from convexcover.engine.nearest import least_by_group
 from convexcover.engine.sample import Sample
 from convexcover.estimators.tuning.rows import Fold
 from convexcover.estimators.tuning.settings import (

@@ -22,8 +22,8 @@ from convexcover.estimators.embedding import Embedding, Metric
 from convexcover.estimators.insight.summary import Summary
 from convexcover.estimators.scaling import ColumnScale
 from convexcover.estimators.schema import Schema
+from convexcover.options import options_of, with_options
 from convexcover.protocol import Representation
-from convexcover.registry import options_of, with_options
 from convexcover.storage import tables
 
 #: The attrs classes that a model may hold. A tag outlives any renaming of its class.

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from convexcover.engine.measuring import gap
 from convexcover.engine.nearest import Atlas
-from convexcover.engine.problem import gap
 from convexcover.estimators.base import RegionClassifier
 from convexcover.estimators.decision_list import DecisionListClassifier
 from convexcover.estimators.subclass import SubclassClassifier

@@ -12,7 +12,7 @@ import attrs
 import numpy as np
 from scipy.special import expit
 
-from convexcover.engine.decision_list import Examples, count_strays, handicaps, outside
+from convexcover.engine.lists.rules import Examples, count_strays, handicaps, outside
 from convexcover.engine.sample import rank_in_class
 from convexcover.protocol import BoolArray, FloatArray, IndexArray, Representation
 
@@ -111,15 +111,11 @@ class Jury:
         doubt = VALUE_DOUBT * np.sqrt(1 + np.log(n_seen))[cases.columns]
         while True:
             logits = -np.array([rule.squared_distances for rule in rules]) / blur
-            merits = np.array(
-                [
-                    np.where(rule.allowed, *self._toggles(logits, is_own, position, blur, doubt))
-                    for position, rule in enumerate(rules[:n_free])
-                ]
-            )
-            merits[
-                np.array([_last_values(rule.allowed, cases.columns) for rule in rules[:n_free]])
-            ] = 0
+            merits = np.zeros((n_free, len(doubt)))
+            for position, rule in enumerate(rules[:n_free]):
+                dropping, adding = self._toggles(logits, is_own, position, blur, doubt)
+                merits[position] = np.where(rule.allowed, dropping, adding)
+                merits[position, _last_values(rule.allowed, cases.columns)] = 0
             if merits.max() < LEAST_GAIN:
                 return rules
             position, value = divmod(int(merits.argmax()), len(doubt))

@@ -12,9 +12,9 @@ import numpy as np
 from joblib import Parallel, delayed
 from sklearn.tree import DecisionTreeClassifier
 
-from convexcover.engine.decision_list import Examples, Rule, count_strays
 from convexcover.engine.editing import edit, neighbour_leads
-from convexcover.engine.rule_trial import LIST_DOUBT, Jury, Proposal
+from convexcover.engine.lists.jury import LIST_DOUBT, Jury, Proposal
+from convexcover.engine.lists.rules import Examples, Rule, count_strays
 from convexcover.engine.sample import Sample, from_median
 from convexcover.protocol import BoolArray, Representation
 
@@ -22,8 +22,8 @@ from convexcover.protocol import BoolArray, Representation
 EDITS = ((5, 0.0), (15, 0.2))
 #: Neighbours are sought within blocks of this many rows, which keeps the time linear.
 BLOCK_ROWS = 5000
-#: A point is wild if it is this many times farther out than the rest of its class.
-WILD = 10.0
+#: A point this many times farther out than the rest of its class joins no region.
+FAR_OUT = 10.0
 #: The sizes of the trees that look for where a class's errors gather.
 LEAVES = (4, 16)
 
@@ -36,13 +36,15 @@ def nearest_rules(
     n_jobs: int | None = None,
 ) -> list[Rule]:
     """Return the rules in order, the default last."""
-    votes = _majorities(examples)
+    # A rule for a class that wins nowhere would take the rows of the class that outvotes it.
+    cells = np.hstack([examples.points, examples.values])
+    votes = Sample.merge(cells, examples.labels, examples.weights, rescue=False)
     first_rows = np.unique(votes.point_of, return_index=True)[1][-len(votes) :]
     distinct = attrs.evolve(examples.take(first_rows), weights=votes.weights)
     jury = Jury.draw(distinct, shape, slack, rng)
-    search = Search(distinct, _tame(distinct), jury, int(rng.integers(2**31)))
+    builder = Builder(distinct, _near_their_class(distinct), jury, int(rng.integers(2**31)))
     with Parallel(n_jobs, prefer="threads") as parallel:
-        rules = search.prune(search.extend(search.open(parallel), parallel))
+        rules = builder.prune(builder.extend(builder.open(parallel), parallel))
         members = votes.rows_of([np.flatnonzero(rule.members) for rule in rules])
         regions = parallel(delayed(shape.enclose)(examples.points[rows]) for rows in members)
     return [
@@ -52,11 +54,11 @@ def nearest_rules(
 
 
 @attrs.frozen(eq=False)
-class Search:
+class Builder:
     """The steps that build one list, from examples that are all distinct."""
 
     examples: Examples
-    tame: BoolArray
+    eligible: BoolArray
     jury: Jury
     seed: int
 
@@ -78,7 +80,7 @@ class Search:
             lists = parallel(
                 delayed(self._prepend)(label, group, rules)
                 for group in self._groups(label, wrong)
-                if (group & self.tame).any()
+                if (group & self.eligible).any()
             )
             merits = [self.jury.merit(rules, longer, LIST_DOUBT) for longer in lists]
             if max(merits, default=0) > 0:
@@ -99,7 +101,7 @@ class Search:
         return rules
 
     def _prepend(self, label: int, group: BoolArray, rules: list[Proposal]) -> list[Proposal]:
-        return self.jury.tune([self._propose(label, group, self.tame), *rules], 1)
+        return self.jury.tune([self._propose(label, group, self.eligible), *rules], 1)
 
     def _propose(self, label: int, group: BoolArray, trusted: BoolArray) -> Proposal:
         members, allowed = group & trusted, _value_sets(self.examples, group)
@@ -109,9 +111,9 @@ class Search:
         )
 
     def _edits(self) -> Iterator[BoolArray]:
-        """Yield the choices of who may be a member: all but the wild, and then fewer."""
+        """Yield the choices of who may be a member: all the eligible, and then fewer."""
         examples, everyone = self.examples, np.arange(len(self.examples))
-        yield self.tame
+        yield self.eligible
         if not np.ptp(examples.points, axis=0).any():
             return
         sample = Sample(examples.points, examples.labels, examples.weights, everyone)
@@ -121,7 +123,7 @@ class Search:
             leads = np.empty(len(sample))
             for block in range(n_blocks):
                 leads[blocks == block] = neighbour_leads(sample.keep(blocks == block), voters)
-            yield edit(sample, np.where(self.tame, leads, -2.0), least).point_of >= 0
+            yield edit(sample, np.where(self.eligible, leads, -2.0), least).point_of >= 0
 
     def _groups(self, label: int, wrong: BoolArray) -> Iterator[BoolArray]:
         """Yield what a new rule might take: the class's errors, or its rows where those gather."""
@@ -144,36 +146,22 @@ class Search:
             yield own & (leaves == np.bincount(leaves[self.jury.rows], worth).argmax())
 
 
-def _majorities(examples: Examples) -> Sample:
-    """Merge identical rows. A class that is outvoted on every one of its rows is left out."""
-    cells = np.hstack([examples.points, examples.values])
-    votes = Sample.merge(cells, examples.labels, examples.weights)
-    totals = np.bincount(examples.labels, examples.weights)
-    ranking = np.lexsort((-totals[votes.labels], -votes.weights))
-    winners = ranking[np.unique(votes.points[ranking], axis=0, return_index=True)[1]]
-    return votes.keep(np.isin(np.arange(len(votes)), winners))
-
-
-def _tame(examples: Examples) -> BoolArray:
-    """Mark all but the wild points, any one of which would stretch a region over everything."""
-    tame, usual = np.ones(len(examples), dtype=bool), np.median(from_median(examples.points))
+def _near_their_class(examples: Examples) -> BoolArray:
+    """Mark all but the far points, any one of which would stretch a region over everything."""
+    eligible, usual = np.ones(len(examples), dtype=bool), np.median(from_median(examples.points))
     for label in np.unique(examples.labels):
         own = from_median(examples.points[examples.labels == label])
         if reach := max(np.quantile(own, 0.98, method="lower"), usual):
-            tame[examples.labels == label] = own <= WILD * reach
-    return tame
+            eligible[examples.labels == label] = own <= FAR_OUT * reach
+    return eligible
 
 
 def _value_sets(examples: Examples, group: BoolArray) -> BoolArray:
     """Allow the group's values, and every value of a column where it lacks some only by chance."""
-    counts, rest = (
-        examples.tally(examples.weights * group),
-        examples.tally(examples.weights * ~group),
-    )
+    inside, beyond = examples.weights * group, examples.weights * ~group
+    counts, rest = examples.tally(inside), examples.tally(beyond)
     # Values met once tell how many of the group's new rows its sets would shut out (Good-Turing).
-    own_loss = (np.bincount(examples.columns, counts == 1) - 1) / examples.weights[group].sum()
-    others_loss = np.bincount(examples.columns, rest * (counts == 0)) / max(
-        examples.weights[~group].sum(), 1
-    )
+    own_loss = (np.bincount(examples.columns, counts == 1) - 1) / inside.sum()
+    others_loss = np.bincount(examples.columns, rest * (counts == 0)) / max(beyond.sum(), 1)
     by_chance = 2 * own_loss > others_loss
     return (counts > 0) | (by_chance[examples.columns] & (rest > 0))

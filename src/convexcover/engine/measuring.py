@@ -1,0 +1,47 @@
+"""Asking a region for distances, and refusing answers that are none."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from convexcover.protocol import (
+    FloatArray,
+    Region,
+)
+
+
+def measure(region: Region, X: FloatArray) -> FloatArray:
+    """Return the directed distances."""
+    return _ask(region, "directed_distance", X)
+
+
+def gap(region: Region, X: FloatArray, looseness: float = 0.0) -> FloatArray:
+    """Return how far outside the region each row lies, which is 0 inside."""
+    # hasattr, because isinstance of a protocol takes longer than measuring a few points.
+    if hasattr(region, "outside_distance"):
+        return _ask(region, "outside_distance", X, looseness)
+    return np.maximum(measure(region, X), 0.0)
+
+
+def _ask(region: Region, method: str, X: FloatArray, *options: float) -> FloatArray:
+    """Call a region's method, refusing answers that would corrupt a model in silence."""
+    kind = type(region).__name__
+    if not callable(getattr(region, method, None)):
+        raise TypeError(f"`enclose` returned a {kind}, which has no `{method}` method.")
+    distances = np.asarray(getattr(region, method)(X, *options), dtype=np.float64)
+    if distances.shape != (len(X),) or not np.isfinite(distances).all():
+        raise ValueError(
+            f"{kind}.{method} must give one finite number for each row. "
+            "`convexcover verify` finds the smallest input on which it does not."
+        )
+    return distances
+
+
+def rough_distances(regions: Sequence[Region], X: FloatArray, looseness: float = 0.0) -> FloatArray:
+    """As `Atlas.distances`, but 0 inside the regions whose depth is costly."""
+    return np.column_stack(
+        [
+            gap(region, X, looseness) if hasattr(region, "outside_distance") else measure(region, X)
+            for region in regions
+        ]
+    )
