@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from convexcover.storage.tables import Schema, load_table, read_rows
+from convexcover.storage.tables import FileSchema, load_table, read_rows
 
 TRAINING = """\
 id,size,zone,paid,kind
@@ -30,7 +30,7 @@ def write(tmp_path):
 @pytest.fixture
 def schema(write):
     schema = load_table(write(TRAINING), categorical="zone").schema
-    return Schema(**json.loads(json.dumps(attrs.asdict(schema))))
+    return FileSchema(**json.loads(json.dumps(attrs.asdict(schema))))
 
 
 @pytest.mark.parametrize(
@@ -64,20 +64,20 @@ def test_empty_columns_and_new_categories(write, schema):
 
 
 def test_exact_spelling_comes_first(write):
-    schema = Schema(["a"], {"a": ["1", "01", "NA", "New York"]})
+    schema = FileSchema(["a"], {"a": ["1", "01", "NA", "New York"]})
     X = read_rows(write("a\n01\n1\nNA\n1.0\nNew York\n"), schema).X
     assert X["a"].tolist() == ["01", "1", "NA", "1.0", "New York"]
 
 
 def test_values_of_a_model_fitted_in_python(write):
-    schema = Schema(["a"], {"a": np.array([3, 5])}, classes=np.array([False, True]))
+    schema = FileSchema(["a"], {"a": np.array([3, 5])}, classes=np.array([False, True]))
     rows = read_rows(write("a,truth\n5.0,TRUE\n3,false\n"), schema, labelled=True)
     assert (rows.X["a"].tolist(), rows.y.tolist()) == ([5, 3], [True, False])
 
 
 def test_no_column_is_taken_for_an_id(write):
     text = "id\n" + "".join(f"{i}\n" for i in range(300))
-    assert read_rows(write(text), Schema(["id"])).X["id"].tolist() == list(range(300))
+    assert read_rows(write(text), FileSchema(["id"])).X["id"].tolist() == list(range(300))
 
 
 def test_keep_gives_the_text(write, schema):

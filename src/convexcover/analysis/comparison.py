@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import get_scorer, get_scorer_names
 
-from convexcover.analysis.baselines import Setting
+from convexcover.analysis.baselines import Brief
 from convexcover.analysis.entries import Lineup, Named
 from convexcover.analysis.folds import make_folds
 from convexcover.analysis.methods import Method
@@ -92,15 +92,15 @@ def compare(
     y = classes[labels]
     folds = make_folds(cv, X, y, groups, seed)
 
-    setting = Setting(
+    brief = Brief(
         n_rows=min(len(fold.train) for fold in folds),
         n_columns=X.shape[1],
         categorical=categorical,
         class_weight=_for_every_class(class_weight, classes.tolist()),
         seed=seed,
     )
-    template = _template(method, setting, max_regions)
-    entries = Lineup(setting, template, is_plain).entries(representations, baselines)
+    template = _template(method, brief, max_regions)
+    entries = Lineup(brief, template, is_plain).entries(representations, baselines)
     extra = {name: scorer for name, scorer in scorers.items() if name not in SHARES}
     trials = run_trials(entries, X, y, folds, extra, n_jobs)
     outcomes = dict(with_progress(trials, len(entries), len(folds)) if progress else trials)
@@ -120,11 +120,11 @@ def compare(
     return Comparison.of(study)
 
 
-def _template(method: str, setting: Setting, max_regions: int | None) -> Any:
+def _template(method: str, brief: Brief, max_regions: int | None) -> Any:
     if method not in list(Method):
         raise ValueError(f"method must be one of {', '.join(Method)}, not {method!r}.")
-    model = Method(method).classifier(categorical=setting.categorical, random_state=setting.seed)
-    for name, value in {"class_weight": setting.class_weight, "max_regions": max_regions}.items():
+    model = Method(method).classifier(categorical=brief.categorical, random_state=brief.seed)
+    for name, value in {"class_weight": brief.class_weight, "max_regions": max_regions}.items():
         if value is not None:
             if name not in model.get_params():
                 raise ValueError(f"The method {method!r} takes no {name}. Choose another.")

@@ -7,7 +7,7 @@ import attrs
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
-from convexcover.analysis.baselines import BASELINES, Setting
+from convexcover.analysis.baselines import BASELINES, Brief
 from convexcover.estimators.base import RegionClassifier
 from convexcover.options import options_of
 from convexcover.registry import get_representation, representations
@@ -28,7 +28,7 @@ class Entry(NamedTuple):
 class Lineup:
     """Makes entries. Names become objects here, since a worker has a registry of its own."""
 
-    setting: Setting
+    brief: Brief
     #: The classifier that each shape is put into.
     template: RegionClassifier
     #: Whether X holds only numbers, and no gaps.
@@ -57,23 +57,23 @@ class Lineup:
             raise ValueError(
                 f"Unknown baseline {item!r}. The known ones are: {', '.join(BASELINES)}."
             )
-        return Entry(label or item, "baseline", BASELINES[item](self.setting))
+        return Entry(label or item, "baseline", BASELINES[item](self.brief))
 
     def _own(self, label: str | None, estimator: Any) -> Entry:
         """Take a user's estimator, and settle only what it leaves open."""
         model = clone(estimator)
         params = model.get_params()
         unseeded = [k for k, v in params.items() if k.endswith("random_state") and v is None]
-        model.set_params(**dict.fromkeys(unseeded, self.setting.seed))
+        model.set_params(**dict.fromkeys(unseeded, self.brief.seed))
         parts = [model, *params.values()]
         shaped = [part for part in parts if isinstance(part, RegionClassifier)]
         for part in shaped:
             part.representation = get_representation(part.representation)
         if isinstance(model, RegionClassifier) and model.categorical is None:
-            model.categorical = self.setting.categorical
+            model.categorical = self.brief.categorical
         label = label or type(model[-1] if isinstance(model, Pipeline) else model).__name__
         if not (self.is_plain or shaped or any(isinstance(part, Pipeline) for part in parts)):
-            model = self.setting.prepared(model)
+            model = self.brief.prepared(model)
         return Entry(label, "shape" if shaped else "baseline", model)
 
 

@@ -10,9 +10,9 @@ from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 from threadpoolctl import threadpool_limits
 
-from convexcover.analysis.baselines import size_of
 from convexcover.analysis.entries import Entry
 from convexcover.analysis.folds import Fold
+from convexcover.analysis.sizes import size_of
 from convexcover.analysis.timing import timed
 from convexcover.protocol import IndexArray
 

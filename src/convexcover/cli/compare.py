@@ -11,7 +11,7 @@ from convexcover.cli import options
 from convexcover.cli.terminal import say, show
 
 if TYPE_CHECKING:
-    from convexcover.storage.tables.training import Table
+    from convexcover.storage.tables.training import TrainingTable
 
 #: A floor, a simple model and a strong one, all of which stay quick on a large table.
 USUAL_BASELINES = ["majority", "logistic", "forest"]
@@ -105,7 +105,7 @@ def compare(
         say(f"Wrote {report}.")
 
 
-def _without_groups(table: "Table", key: str) -> tuple[Any, Any]:
+def _without_groups(table: "TrainingTable", key: str) -> tuple[Any, Any]:
     from convexcover.storage.tables.grid import locate
 
     columns = table.schema.columns

@@ -18,7 +18,7 @@ from convexcover.protocol import Exclusion, IndexArray, Region, Representation
 
 
 @attrs.frozen
-class Method:
+class Recipe:
     """How each class is covered."""
 
     representation: Representation
@@ -48,21 +48,21 @@ class ClassCovers:
     """At least one subclass for each class of a sample."""
 
     sample: Sample
-    method: Method
+    recipe: Recipe
     pieces: Sequence[Piece]
 
     @classmethod
     def grow(
-        cls, sample: Sample, method: Method, rng: np.random.Generator, n_jobs: int | None = 1
+        cls, sample: Sample, recipe: Recipe, rng: np.random.Generator, n_jobs: int | None = 1
     ) -> Self:
         labels = np.unique(sample.labels).tolist()
         # Classes waste no work side by side. Workers that are left over grow seeds ahead.
         spare = max(1, effective_n_jobs(n_jobs) // len(labels))
         families = Parallel(n_jobs, prefer="threads")(
-            delayed(_grow_class)(sample, method, label, seed, spare)
+            delayed(_grow_class)(sample, recipe, label, seed, spare)
             for label, seed in zip(labels, rng.integers(2**63, size=len(labels)), strict=True)
         )
-        return cls(sample, method, [piece for family in families for piece in family])
+        return cls(sample, recipe, [piece for family in families for piece in family])
 
     def prune(self, min_gain: float = 0, max_regions: int | None = None) -> Self:
         """Keep, by greedy set cover, those that add at least `min_gain`, and each class's first."""
@@ -98,17 +98,17 @@ class ClassCovers:
         ascending = np.lexsort(([-piece.members[0] for piece in self.pieces], sizes))
         precedence = ascending.argsort().astype(np.float64)
         slack = slack_of(self.sample.points)
-        return Atlas(self.method.representation, self.regions, precedence, slack)
+        return Atlas(self.recipe.representation, self.regions, precedence, slack)
 
     def defining_points(self, piece: Piece) -> IndexArray:
         """Return the members that the piece's region encloses: all, unless it was thinned."""
         return np.flatnonzero(self.sample.labels == piece.label)[piece.draft.members]
 
 
-def _grow_class(sample: Sample, method: Method, label: int, seed: int, n_jobs: int) -> list[Piece]:
-    problem, rng = method.problem(sample, label), np.random.default_rng(seed)
+def _grow_class(sample: Sample, recipe: Recipe, label: int, seed: int, n_jobs: int) -> list[Piece]:
+    problem, rng = recipe.problem(sample, label), np.random.default_rng(seed)
     own = np.flatnonzero(sample.labels == label)
-    family = draft_family(problem, method.algorithm, method.patience, rng, n_jobs)
+    family = draft_family(problem, recipe.algorithm, recipe.patience, rng, n_jobs)
     if not family:
         # No class goes without a region: it gives up the margin, and at worst the exclusion.
         family = draft_family(
@@ -120,7 +120,7 @@ def _grow_class(sample: Sample, method: Method, label: int, seed: int, n_jobs: i
 
 
 def _enclose_class(covers: ClassCovers, label: int, thinning: float) -> list[Piece]:
-    problem = covers.method.problem(covers.sample, label)
+    problem = covers.recipe.problem(covers.sample, label)
     pieces = [piece for piece in covers.pieces if piece.label == label]
     drafts = [piece.draft for piece in pieces]
     if thinning:

@@ -13,6 +13,7 @@ from convexcover.engine.lists.search import nearest_rules
 from convexcover.engine.nearest import BLOCK_CELLS, Atlas
 from convexcover.estimators.base import RegionClassifier, favour
 from convexcover.estimators.embedding import Embedding
+from convexcover.estimators.insight.lists import value_sets
 from convexcover.estimators.scaling import Scale
 from convexcover.estimators.schema import Missing, Schema, Table
 from convexcover.protocol import BoolArray, FloatArray, IndexArray, Representation
@@ -116,15 +117,13 @@ class DecisionListClassifier(RegionClassifier):
     def value_sets_(self) -> list[dict[str, tuple[str | None, ...]]]:
         """For each rule, the categories that it allows in each categorical column."""
         schema = self.embedding_.schema
-        ends = _widths(schema).cumsum()
+        names = [schema.names[position] for position in schema.categorical]
+        # The last two codes are UNSEEN and GAP.
+        values = [np.array([*categories, None, None]) for categories in schema.categories]
+        columns = list(zip(names, values, value_sets(self), strict=True))
         return [
-            {
-                schema.names[position]: tuple(np.array([*categories, None, None])[mask].tolist())
-                for position, categories, mask in zip(
-                    schema.categorical, schema.categories, np.split(allowed, ends)[:-1], strict=True
-                )
-            }
-            for allowed in self.allowed_
+            {name: tuple(spelled[allowed[rule]].tolist()) for name, spelled, allowed in columns}
+            for rule in range(self.n_regions_)
         ]
 
     def _nearest(self, table: Table, groups: IndexArray) -> IndexArray:

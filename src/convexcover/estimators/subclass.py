@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from sklearn.utils import check_scalar
 
-from convexcover.engine.classes import ClassCovers, Method
+from convexcover.engine.classes import ClassCovers, Recipe
 from convexcover.engine.cover import PATIENCE, Algorithm, RandomState, make_rng
 from convexcover.engine.editing import edit, neighbour_leads
 from convexcover.engine.sample import Sample
@@ -150,7 +150,7 @@ class SubclassClassifier(CoverClassifier):
         """Cover each class of `y` in `X`, an array or a pandas or polars frame."""
         exclusion = Exclusion(margin=self.margin, xi=self.xi, delta=self.delta)
         shape = get_representation(self.representation)
-        method = Method(shape, self.algorithm, exclusion, self.patience)
+        recipe = Recipe(shape, self.algorithm, exclusion, self.patience)
         self._check_steps()
         schema, table, labels = self._read_training(X, y)
         self._check_max_regions()
@@ -159,7 +159,7 @@ class SubclassClassifier(CoverClassifier):
         sample = Sample.merge(embedding.points(table), labels, weights[labels])
         if voters := VOTERS if self.edit is None and np.ptp(weights) > 0 else self.edit:
             sample = edit(sample, neighbour_leads(sample, voters))
-        covers = ClassCovers.grow(sample, method, make_rng(self.random_state), self.n_jobs)
+        covers = ClassCovers.grow(sample, recipe, make_rng(self.random_state), self.n_jobs)
         if self.min_gain is not None or self.max_regions is not None:
             covers = covers.prune(self.min_gain or 0, self.max_regions)
         covers = covers.enclose(self.thin, self.n_jobs)

@@ -15,7 +15,7 @@ from convexcover.estimators.calibration import Calibration
 from convexcover.estimators.schema import Missing, Table
 from convexcover.estimators.subclass import ClassWeight, CoverClassifier
 from convexcover.estimators.tuning.judging import Judge
-from convexcover.estimators.tuning.rows import Rows, make_folds
+from convexcover.estimators.tuning.rows import Rows, inner_folds
 from convexcover.estimators.tuning.search import Result, Search
 from convexcover.estimators.tuning.settings import Geometry, Settings, Smoothing, Space, grow
 from convexcover.estimators.tuning.threads import one_blas_thread
@@ -145,7 +145,7 @@ class SubclassClassifierCV(CoverClassifier):
         announce: Callable[[str], None],
     ) -> tuple[Representation, Settings, Smoothing | None]:
         """Choose the settings, and record what was tried."""
-        folds = make_folds(rows, self.cv, groups, rng)
+        folds = inner_folds(rows, self.cv, groups, rng)
         if not folds or len(self.classes_) == 1:  # there is nothing to validate
             self.cv_results_, self.best_score_ = _table([]), np.nan
             self.calibration_ = Calibration(sharpness=2.0, softness=1.0)

@@ -10,11 +10,11 @@ import attrs
 from convexcover.protocol import Representation
 from convexcover.registry import get_representation
 from convexcover.toolkit import as_points
+from convexcover.verify.hunt import Hunt
 from convexcover.verify.law import Law, Topic, Undecided, Violation
 from convexcover.verify.laws import LAWS
 from convexcover.verify.laws.traits import GAINS
 from convexcover.verify.report import Outcome, Report, reproduction
-from convexcover.verify.search import Search
 
 EXAMPLES = 100
 #: An input that breaks one of these would break other laws too, for no new reason.
@@ -124,14 +124,14 @@ def _try(
     outcome = functools.partial(Outcome, law.name, law.topic)
     if reason := law.lacks(shape) or _waits_for(law, failed):
         return outcome("not applicable", f"({reason})")
-    search = Search(law, shape, [each for each in failed if each.name in _FOUNDATIONS])
-    search.run(seed, examples)
-    if (given := search.counterexample) is not None:
+    hunt = Hunt(law, shape, [each for each in failed if each.name in _FOUNDATIONS])
+    hunt.run(seed, examples)
+    if (given := hunt.counterexample) is not None:
         code = reproduction(law.name, shape, given)
-        return outcome("failed", search.fault, counterexample=given, code=code)
-    if search.decided == 0:
-        return outcome("not applicable", f"({search.doubt})")
-    return outcome("passed", law.statement, search.decided)
+        return outcome("failed", hunt.fault, counterexample=given, code=code)
+    if hunt.decided == 0:
+        return outcome("not applicable", f"({hunt.doubt})")
+    return outcome("passed", law.statement, hunt.decided)
 
 
 def _waits_for(law: Law, failed: Sequence[Law]) -> str | None:

@@ -1,5 +1,6 @@
 """Laying a model out on a plane: that of two columns, or of two principal axes."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,7 +12,7 @@ from sklearn.utils.extmath import randomized_svd
 from convexcover.analysis.plots import outlines
 from convexcover.engine.measuring import gap
 from convexcover.estimators.base import RegionClassifier
-from convexcover.estimators.scaling import rescale
+from convexcover.estimators.scaling import ColumnScale, rescale
 from convexcover.estimators.schema import as_columns
 from convexcover.protocol import FloatArray, IndexArray, traits_of
 from convexcover.wording import clipped, counted
@@ -64,13 +65,7 @@ def in_columns(
     is_whole = len(schema.names) == 2
 
     if is_whole and (basis is None or not traits_of(model.representation_).euclidean):
-        grid = model.embed(_grid(model, limits, resolution, slots))
-        grid, cell = (
-            grid.reshape(resolution, resolution, -1),
-            np.ptp(limits, axis=0) / (resolution - 1),
-        )
-        traces = ((at, outlines.traced(model.regions_[at], grid)) for at in regions)
-        polygons = [(at, limits[0] + line * cell) for at, line in traces if line is not None]
+        polygons = _traces(model, _grid(model, limits, resolution, slots), limits, regions)
     elif basis is None:
         raise ValueError(
             f"The regions do not determine {names[0]!r} and {names[1]!r}: one is constant, or the "
@@ -78,14 +73,8 @@ def in_columns(
         )
     else:
         spread = np.ptp(rescale(limits, scales), axis=0)
-        polygons = []
-        for at, corners in _shadows(model, points, basis / spread, regions):
-            if not all(scale.is_linear for scale in scales):
-                corners = np.linspace(corners, np.roll(corners, -1, 0), _PIECES, axis=1).reshape(
-                    -1, 2
-                )
-            sides = zip(scales, (corners * spread).T, strict=True)
-            polygons.append((at, np.column_stack([scale.invert(side) for scale, side in sides])))
+        shadows = _shadows(model, points, basis / spread, regions)
+        polygons = [(at, _in_units(corners * spread, scales)) for at, corners in shadows]
     if not is_whole:
         return Scene(spots, polygons, _widened(limits, polygons), names, caveat=_caveat(model))
     winners = model.region_labels_[model.apply(_grid(model, limits, resolution, slots))]
@@ -114,6 +103,23 @@ def _shadows(
         return [(at, outlines.shadow(model.regions_[at], basis, model.summary_)) for at in regions]
     held = ((at, gap(model.regions_[at], points) <= model.atlas_.slack) for at in regions)
     return [(at, outlines.around(spots[rows])) for at, rows in held if rows.any()]
+
+
+def _traces(
+    model: RegionClassifier, rows: Any, limits: FloatArray, regions: IndexArray
+) -> list[tuple[int, FloatArray]]:
+    """Trace each region on the square grid of `rows` that fills the limits."""
+    side = math.isqrt(len(rows))
+    grid, cell = model.embed(rows).reshape(side, side, -1), np.ptp(limits, axis=0) / (side - 1)
+    traces = ((at, outlines.traced(model.regions_[at], grid)) for at in regions)
+    return [(at, limits[0] + line * cell) for at, line in traces if line is not None]
+
+
+def _in_units(corners: FloatArray, scales: tuple[ColumnScale, ...]) -> FloatArray:
+    """Undo the scaling of a polygon, whose sides may bend on the way."""
+    if not all(scale.is_linear for scale in scales):
+        corners = np.linspace(corners, np.roll(corners, -1, 0), _PIECES, axis=1).reshape(-1, 2)
+    return np.column_stack([s.invert(side) for s, side in zip(scales, corners.T, strict=True)])
 
 
 def _caveat(model: RegionClassifier) -> str:

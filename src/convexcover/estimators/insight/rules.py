@@ -64,9 +64,8 @@ class Rules:
             negated_lower, upper = np.where(needed, own, np.inf)
             return self.words.bounds(-negated_lower, upper)
         if isinstance(region := model.regions_[index], Describable):
-            return list(
-                region.describe(_Unmixed(self.words, region) if self._unmixes else self.words)
-            )
+            words = _Unmixed(self.words, region) if self._unmixes else self.words
+            return list(region.describe(words))
         if index not in summary.centred:
             return ["(the shape gives no description)"]
         centre, metric = summary.centres[summary.centred == index], model.embedding_.metric
@@ -76,11 +75,7 @@ class Rules:
     def _unmixes(self) -> bool:
         """Whether the metric mixes the columns, and a region's extent along them can be found."""
         metric = self.model.embedding_.metric
-        if (
-            metric is None
-            or not metric.mixes
-            or not traits_of(self.model.representation_).euclidean
-        ):
+        if not (metric and metric.mixes and traits_of(self.model.representation_).euclidean):
             return False
         return bool(np.linalg.matrix_rank(metric.weights) == len(metric.kept))
 

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import get_scorer
 
 from convexcover.estimators.calibration import Calibration
-from convexcover.estimators.tuning.rows import Fold
+from convexcover.estimators.tuning.rows import InnerFold
 from convexcover.estimators.tuning.trials import brier
 from convexcover.protocol import FloatArray, IndexArray
 
@@ -21,7 +21,7 @@ class Judge:
     models than accuracy itself does, which on a few hundred rows is mostly noise.
     """
 
-    def __init__(self, folds: Sequence[Fold], classes: NDArray[Any], scoring: Any) -> None:
+    def __init__(self, folds: Sequence[InnerFold], classes: NDArray[Any], scoring: Any) -> None:
         self.labels = np.concatenate([fold.validation.labels for fold in folds])
         self.weights = np.concatenate([fold.validation.weights for fold in folds])
         self.classes = classes

@@ -61,13 +61,13 @@ class Rows:
         return attrs.evolve(self, weights=weights / weights.mean())
 
 
-class Fold(NamedTuple):
+class InnerFold(NamedTuple):
     training: Rows
     validation: Rows
     seed: int
 
 
-def make_folds(rows: Rows, cv: Any, groups: Any, rng: np.random.Generator) -> list[Fold]:
+def inner_folds(rows: Rows, cv: Any, groups: Any, rng: np.random.Generator) -> list[InnerFold]:
     """Split `rows` as `cv` says, and sample the folds that are large."""
     is_ours = cv is None or pd.api.types.is_integer(cv)
     if is_ours and groups is not None:
@@ -84,7 +84,7 @@ def make_folds(rows: Rows, cv: Any, groups: Any, rng: np.random.Generator) -> li
         scored = scored.take(np.flatnonzero(np.isin(scored.labels, trained.labels)))
         if len(scored):
             samples = trained.sample(FOLD_TRAINING, rng), scored.sample(FOLD_VALIDATION, rng)
-            folds.append(Fold(*samples, seed=int(rng.integers(2**63))))
+            folds.append(InnerFold(*samples, seed=int(rng.integers(2**63))))
     if not folds and not is_ours:
         raise ValueError("No fold of cv tests a class that it trains on. Shuffle or stratify them.")
     return folds

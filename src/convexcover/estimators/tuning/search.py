@@ -10,9 +10,9 @@ from joblib import Parallel, delayed
 
 from convexcover.estimators.tuning.codebooks import learn_codebooks
 from convexcover.estimators.tuning.judging import Judge
-from convexcover.estimators.tuning.rows import Fold
+from convexcover.estimators.tuning.rows import InnerFold
 from convexcover.estimators.tuning.settings import Geometry, Settings, Smoothing
-from convexcover.estimators.tuning.trials import GAINS, Survey, survey, trial
+from convexcover.estimators.tuning.trials import GAINS, Staging, stage, trial
 from convexcover.protocol import FloatArray, Representation, traits_of
 
 #: Geometries that keep the columns apart, and those that mix them, for isotropic shapes.
@@ -56,7 +56,7 @@ class Search:
 
     def __init__(
         self,
-        folds: Sequence[Fold],
+        folds: Sequence[InnerFold],
         judge: Judge,
         max_regions: int | None,
         parallel: Parallel,
@@ -65,7 +65,7 @@ class Search:
         self.results: list[Result] = []
         self._folds, self._judge, self._max_regions = folds, judge, max_regions
         self._parallel, self._announce = parallel, announce
-        self._surveys: dict[Geometry, list[Survey]] = {}
+        self._stagings: dict[Geometry, list[Staging]] = {}
 
     def tune(self, shape: Representation) -> Result:
         """Return the best result for one representation."""
@@ -75,7 +75,7 @@ class Search:
         if self._judge.scorer is not None:
             # A user's score may care for rare classes in a way that plain votes would not.
             balanced = best.geometry._replace(balance=True)
-            self._survey([balanced])
+            self._stage([balanced])
             best = self._best(shape, [Settings(balanced)])
         self._announce(f"{shape.name}: editing")
         best = self._best(shape, [best._replace(edit=edit) for edit in EDITS])
@@ -91,32 +91,32 @@ class Search:
 
     def smoothing(self, geometry: Geometry) -> Smoothing:
         """Return the smooth vote that validates best in `geometry`."""
-        return min(self._surveys[geometry][0].errors, key=lambda s: self._error(geometry, s))
+        return min(self._stagings[geometry][0].errors, key=lambda s: self._error(geometry, s))
 
     def _error(self, geometry: Geometry, smoothing: Smoothing) -> float:
-        return sum(found.errors[smoothing] for found in self._surveys[geometry])
+        return sum(staging.errors[smoothing] for staging in self._stagings[geometry])
 
     def _shortlist(self, shape: Representation) -> list[Geometry]:
         rows = self._folds[0].training
         n_features = len(rows.schema.numeric) + sum(b.shape[1] for b in learn_codebooks(rows))
         may_mix = traits_of(shape).isotropic and 1 < n_features <= MOST_MIXED_FEATURES
         geometries = [*UPRIGHT, *(MIXING if may_mix else ())]
-        self._survey(geometries)
+        self._stage(geometries)
         geometries.sort(key=lambda geometry: self._error(geometry, self.smoothing(geometry)))
         return geometries[:SHORTLIST]
 
-    def _survey(self, geometries: Iterable[Geometry]) -> None:
-        new = [geometry for geometry in geometries if geometry not in self._surveys]
-        tasks = (delayed(survey)(fold, geometry) for geometry in new for fold in self._folds)
-        self._surveys |= zip(new, self._by_candidate(tasks), strict=True)
+    def _stage(self, geometries: Iterable[Geometry]) -> None:
+        new = [geometry for geometry in geometries if geometry not in self._stagings]
+        tasks = (delayed(stage)(fold, geometry) for geometry in new for fold in self._folds)
+        self._stagings |= zip(new, self._by_candidate(tasks), strict=True)
 
     def _best(self, shape: Representation, candidates: Sequence[Settings]) -> Settings:
         """Try `candidates`, and return the best settings for `shape` so far."""
         limits = self._max_regions, len(self._judge.classes)
         tasks = (
-            delayed(trial)(found, self.smoothing(each.geometry), shape, each, fold.seed, *limits)
+            delayed(trial)(staging, self.smoothing(each.geometry), shape, each, fold.seed, *limits)
             for each in candidates
-            for found, fold in zip(self._surveys[each.geometry], self._folds, strict=True)
+            for staging, fold in zip(self._stagings[each.geometry], self._folds, strict=True)
         )
         for settings, trials in zip(candidates, self._by_candidate(tasks), strict=True):
             previous = None

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import attrs
 import numpy as np
 
-from convexcover.engine.classes import ClassCovers, Method
+from convexcover.engine.classes import ClassCovers, Recipe
 from convexcover.engine.editing import edit, lead_of
 from convexcover.engine.neighbours import typical_clearance
 from convexcover.engine.sample import Sample
@@ -98,5 +98,5 @@ def grow(
         sample = edit(sample, leads, settings.edit)
     unit = typical_clearance(sample)
     exclusion = Exclusion(margin=settings.margin * unit)
-    method = Method(representation, "nearest", exclusion)
-    return ClassCovers.grow(sample, method, np.random.default_rng(seed), n_jobs), unit
+    recipe = Recipe(representation, "nearest", exclusion)
+    return ClassCovers.grow(sample, recipe, np.random.default_rng(seed), n_jobs), unit

@@ -8,7 +8,7 @@ from convexcover.engine.editing import lead_of
 from convexcover.engine.measuring import rough_distances
 from convexcover.engine.nearest import least_by_group
 from convexcover.engine.sample import Sample
-from convexcover.estimators.tuning.rows import Fold
+from convexcover.estimators.tuning.rows import InnerFold
 from convexcover.estimators.tuning.settings import (
     PENALTIES,
     SHARPNESSES,
@@ -26,7 +26,7 @@ GAINS = (1.0, 2.0, 4.0, 8.0, 16.0)
 LOOSENESS = 0.15
 
 
-class Survey(NamedTuple):
+class Staging(NamedTuple):
     """A fold in one geometry, with each smooth vote's validation error and training leads."""
 
     sample: Sample
@@ -35,7 +35,7 @@ class Survey(NamedTuple):
     leads: dict[Smoothing, FloatArray]
 
 
-class Outcome(NamedTuple):
+class FoldResult(NamedTuple):
     """One candidate on one fold. Distances are to each class, in typical clearances."""
 
     distances: FloatArray
@@ -44,7 +44,7 @@ class Outcome(NamedTuple):
 
 
 @one_blas_thread
-def survey(fold: Fold, geometry: Geometry) -> Survey:
+def stage(fold: InnerFold, geometry: Geometry) -> Staging:
     space = Space.learn(fold.training, geometry, fold.seed)
     scored = fold.validation.balanced() if geometry.balance else fold.validation
     validation = space.embedding.points(scored.table)
@@ -56,25 +56,25 @@ def survey(fold: Fold, geometry: Geometry) -> Survey:
             smoothing = Smoothing(sharpness, penalty)
             errors[smoothing] = brier(outside.clip(0, 1), scored.labels, scored.weights)
             leads[smoothing] = lead_of(inside, space.sample.labels)
-    return Survey(space.sample, validation, errors, leads)
+    return Staging(space.sample, validation, errors, leads)
 
 
 @one_blas_thread
 def trial(
-    found: Survey,
+    staging: Staging,
     smoothing: Smoothing,
     representation: Representation,
     settings: Settings,
     seed: int,
     max_regions: int | None,
     n_classes: int,
-) -> dict[float, Outcome]:
+) -> dict[float, FoldResult]:
     """Try `settings` with each least gain. Those only drop regions, so one cover serves."""
-    covers, unit = grow(found.sample, found.leads[smoothing], representation, settings, seed)
+    covers, unit = grow(staging.sample, staging.leads[smoothing], representation, settings, seed)
     covers = covers.prune(GAINS[0], max_regions).enclose(settings.thin)
-    distances = rough_distances(covers.regions, found.validation, LOOSENESS) / unit
+    distances = rough_distances(covers.regions, staging.validation, LOOSENESS) / unit
     # A region's size goes with the points that define it.
-    support_size, d = traits_of(representation).support_size, found.validation.shape[1]
+    support_size, d = traits_of(representation).support_size, staging.validation.shape[1]
     sizes = np.array(
         [support_size(d) if support_size else len(p.draft.members) for p in covers.pieces]
     )
@@ -82,7 +82,7 @@ def trial(
     for gain in GAINS:
         kept = np.array([piece.gain >= gain for piece in covers.pieces])
         least = least_by_group(distances[:, kept], covers.labels[kept], n_classes)
-        outcomes[gain] = Outcome(least, int(kept.sum()), int(sizes[kept].sum()))
+        outcomes[gain] = FoldResult(least, int(kept.sum()), int(sizes[kept].sum()))
     return outcomes
 
 

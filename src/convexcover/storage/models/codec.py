@@ -24,7 +24,7 @@ from convexcover.estimators.scaling import ColumnScale
 from convexcover.estimators.schema import Schema
 from convexcover.options import options_of, with_options
 from convexcover.protocol import Representation
-from convexcover.storage import tables
+from convexcover.storage.tables import FileSchema
 
 #: The attrs classes that a model may hold. A tag outlives any renaming of its class.
 RECORDS: dict[str, type] = {
@@ -34,7 +34,7 @@ RECORDS: dict[str, type] = {
     "embedding": Embedding,
     "metric": Metric,
     "summary": Summary,
-    "table-schema": tables.Schema,
+    "table-schema": FileSchema,
 }
 _TAGS = {kind: tag for tag, kind in RECORDS.items()}
 

@@ -11,7 +11,7 @@ from convexcover.estimators.insight.summary import Summary
 from convexcover.estimators.scaling import ColumnScale
 from convexcover.estimators.schema import Schema
 from convexcover.estimators.subclass_cv import SubclassClassifierCV
-from convexcover.storage import tables
+from convexcover.storage.tables import FileSchema
 
 
 def require(holds: Any, part: str) -> None:
@@ -42,7 +42,7 @@ def check_model(model: RegionClassifier) -> int:
     if isinstance(model, SubclassClassifierCV):
         curve = model.calibration_
         require(0 < curve.sharpness < np.inf and 0 < curve.softness < np.inf, "the calibration")
-    require(isinstance(getattr(model, "table_schema_", None), tables.Schema | None), "the table")
+    require(isinstance(getattr(model, "table_schema_", None), FileSchema | None), "the table")
     return dimension
 
 

@@ -7,17 +7,17 @@ import attrs
 import pandas as pd
 
 from convexcover.estimators.base import RegionClassifier
-from convexcover.storage.tables import Rows, Schema, read_rows
+from convexcover.storage.tables import FileSchema, NewRows, read_rows
 from convexcover.storage.tables.options import Source
 
 
-def read_for(model: RegionClassifier, source: Source, **options: Any) -> Rows:
+def read_for(model: RegionClassifier, source: Source, **options: Any) -> NewRows:
     """Read rows as `model` takes them, with their labels as text. See `read_rows`."""
     is_named, columns = hasattr(model, "feature_names_in_"), model.embedding_.schema
     # The reader matches columns by position where their names are like these.
     names = columns.names if is_named else [f"column_{n + 1}" for n in range(len(columns.names))]
     categories = zip((names[at] for at in columns.categorical), columns.categories, strict=True)
-    schema = Schema(names, dict(categories), classes=spelled(model.classes_))
+    schema = FileSchema(names, dict(categories), classes=spelled(model.classes_))
     # A model that was fitted again may have outlived the table that it remembers.
     if (table := getattr(model, "table_schema_", None)) and table.features == schema.features:
         schema = attrs.evolve(table, categories=schema.categories, classes=schema.classes)

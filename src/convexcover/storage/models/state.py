@@ -1,21 +1,23 @@
 """A fitted classifier as plain values, and back."""
 
 import re
-from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
-from convexcover.engine.measuring import gap
 from convexcover.engine.nearest import Atlas
 from convexcover.estimators.base import RegionClassifier
 from convexcover.estimators.decision_list import DecisionListClassifier
 from convexcover.estimators.subclass import SubclassClassifier
 from convexcover.estimators.subclass_cv import SubclassClassifierCV
-from convexcover.protocol import FloatArray, Region, Storable, traits_of
+from convexcover.protocol import Storable
 from convexcover.storage.models.archive import Unusable
 from convexcover.storage.models.codec import is_savable
 from convexcover.storage.models.consistency import check_model, require
+from convexcover.storage.models.probes import (
+    changed,
+    check_distances,
+    place_probes,
+    probe_gaps,
+)
 from convexcover.toolkit import as_finite_points
 
 CLASSIFIERS: dict[str, type[RegionClassifier]] = {
@@ -25,9 +27,6 @@ CLASSIFIERS: dict[str, type[RegionClassifier]] = {
 }
 _TAGS = {kind: tag for tag, kind in CLASSIFIERS.items()}
 _FITTED = re.compile(r"[a-z][a-z0-9_]*_")
-
-#: How many points have their distances saved, and the share by which machines may disagree.
-PROBES, AGREEMENT = 4, 1e-6
 
 
 def state_of(model: RegionClassifier) -> dict[str, Any]:
@@ -43,7 +42,7 @@ def state_of(model: RegionClassifier) -> dict[str, Any]:
         raise ValueError("it is not fitted. Call fit first.")
     fitted = {name: value for name, value in sorted(vars(model).items()) if _FITTED.fullmatch(name)}
     atlas = fitted.pop("atlas_")
-    shape, probes = atlas.representation, _probes(model)
+    shape, probes = atlas.representation, place_probes(model)
     return {
         "classifier": _TAGS[type(model)],
         "parameters": {
@@ -59,7 +58,7 @@ def state_of(model: RegionClassifier) -> dict[str, Any]:
         "precedence": atlas.precedence,
         "slack": atlas.slack,
         "probes": probes,
-        "gaps": _gaps(atlas.regions, probes),
+        "gaps": probe_gaps(atlas.regions, probes),
     }
 
 
@@ -80,39 +79,10 @@ def model_of(state: dict[str, Any]) -> RegionClassifier:
     elif isinstance(shape, Storable):
         regions = [shape.from_arrays(arrays) for arrays in state["regions"]]
     else:
-        raise _changed(shape.name)
+        raise changed(shape.name)
     model.atlas_ = Atlas(shape, regions, state["precedence"], float(state["slack"]))
     dimension = check_model(model)
     probes = as_finite_points(state["probes"], "probes")
     require(probes.shape[1] == dimension, "the probes")
-    _check_distances(model.atlas_, probes, state["gaps"])
+    check_distances(model.atlas_, probes, state["gaps"])
     return model
-
-
-def _probes(model: RegionClassifier) -> FloatArray:
-    """Place a few points around the data, most of them outside every region."""
-    means = model.summary_.class_means
-    directions = np.random.default_rng(0).normal(size=(PROBES, means.shape[1]))
-    directions /= np.linalg.norm(directions, axis=1, keepdims=True)
-    reach = model.summary_.radii.max() + np.linalg.norm(np.ptp(means, axis=0))
-    return means.mean(axis=0) + 2 * (reach or 1) * directions
-
-
-def _gaps(regions: Sequence[Region], probes: FloatArray) -> FloatArray:
-    return np.array([gap(region, probes) for region in regions])
-
-
-def _check_distances(atlas: Atlas, probes: FloatArray, saved: FloatArray) -> None:
-    """Hold the rebuilt regions to the distances that the saved ones gave."""
-    gaps = _gaps(atlas.regions, probes)
-    require(saved.shape == gaps.shape and np.isfinite(saved).all(), "the saved distances")
-    share = AGREEMENT + traits_of(atlas.representation).accuracy
-    if not (np.abs(gaps - saved) <= atlas.slack + share * saved.max()).all():
-        raise _changed(atlas.representation.name)
-
-
-def _changed(name: str) -> Unusable:
-    return Unusable(
-        f"the representation registered as {name!r} rebuilds other regions than the model's. "
-        "It must be the version that was fitted, with its options in attrs or dataclass fields."
-    )

@@ -5,8 +5,16 @@ or `prediction` turns its columns into features and labels.
 """
 
 from convexcover.storage.tables.options import FileOptions
-from convexcover.storage.tables.prediction import Rows, read_rows
-from convexcover.storage.tables.schema import Schema
-from convexcover.storage.tables.training import Table, load_table, read_table
+from convexcover.storage.tables.prediction import NewRows, read_rows
+from convexcover.storage.tables.schema import FileSchema
+from convexcover.storage.tables.training import TrainingTable, load_table, read_table
 
-__all__ = ["FileOptions", "Rows", "Schema", "Table", "load_table", "read_rows", "read_table"]
+__all__ = [
+    "FileOptions",
+    "FileSchema",
+    "NewRows",
+    "TrainingTable",
+    "load_table",
+    "read_rows",
+    "read_table",
+]

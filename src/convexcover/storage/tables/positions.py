@@ -5,18 +5,18 @@ import attrs
 from convexcover.storage.tables.categorical import respell
 from convexcover.storage.tables.cells import is_missing, is_word
 from convexcover.storage.tables.grid import Column, Grid
-from convexcover.storage.tables.schema import Schema
+from convexcover.storage.tables.schema import FileSchema
 from convexcover.wording import listed
 
 
-def goes_by_position(grid: Grid, schema: Schema) -> bool:
+def goes_by_position(grid: Grid, schema: FileSchema) -> bool:
     if all(column.heading is None for column in grid.columns):
         return True
     nameless = all(name.removeprefix("column_").isdecimal() for name in schema.features)
     return nameless and not any(column.heading in schema.features for column in grid.columns)
 
 
-def named_by_position(grid: Grid, schema: Schema, labelled: bool) -> Grid:
+def named_by_position(grid: Grid, schema: FileSchema, labelled: bool) -> Grid:
     """Name the columns as in training, where the target or what was left out may be absent."""
     orders = _orders(schema, labelled)
     width = len(grid.columns)
@@ -44,7 +44,7 @@ def named_by_position(grid: Grid, schema: Schema, labelled: bool) -> Grid:
     return attrs.evolve(grid, columns=columns)
 
 
-def _orders(schema: Schema, labelled: bool) -> list[list[str]]:
+def _orders(schema: FileSchema, labelled: bool) -> list[list[str]]:
     """List the orders of columns that a file may have, the training file's first."""
     whole = schema.columns or [*schema.features, schema.label_name]
     needed = {*schema.features, schema.label_name}
@@ -54,12 +54,12 @@ def _orders(schema: Schema, labelled: bool) -> list[list[str]]:
     return orders
 
 
-def _disagree(orders: list[list[str]], schema: Schema) -> bool:
+def _disagree(orders: list[list[str]], schema: FileSchema) -> bool:
     features = set(schema.features)
     return len({tuple(i for i, n in enumerate(order) if n in features) for order in orders}) > 1
 
 
-def _could_be(name: str, column: Column, schema: Schema) -> bool:
+def _could_be(name: str, column: Column, schema: FileSchema) -> bool:
     """Whether `column` holds what the column `name` held in training."""
     if name in schema.left_out:
         return column.shortest >= schema.left_out[name]

@@ -12,14 +12,14 @@ from convexcover.storage.tables.layout import read_columns
 from convexcover.storage.tables.numeric import read_numbers
 from convexcover.storage.tables.options import FileOptions, Key, Keys, Source
 from convexcover.storage.tables.positions import goes_by_position, named_by_position
-from convexcover.storage.tables.schema import Schema
+from convexcover.storage.tables.schema import FileSchema
 from convexcover.wording import counted, listed, quoted, shortened
 
 _REPAIR = "The model takes numbers there: mend or empty the cell, or use --skip-rows."
 
 
 @attrs.frozen(eq=False)
-class Rows:
+class NewRows:
     """A file's rows, as a model takes them.
 
     Attributes
@@ -45,20 +45,20 @@ class Rows:
 
 def read_rows(
     source: Source,
-    schema: Schema,
+    schema: FileSchema,
     *,
     labelled: bool = False,
     target: Key | None = None,
     keep: Keys = (),
     **options: Unpack[FileOptions],
-) -> Rows:
+) -> NewRows:
     """Read the columns of `schema` from a file, in any order, and ignore all others.
 
     Parameters
     ----------
     source : str or path
         Whatever `read_table` takes.
-    schema : Schema
+    schema : FileSchema
     labelled : bool
         Whether to read the labels too. Every row must then have one.
     target : str or int, optional
@@ -88,7 +88,7 @@ def read_rows(
     used = set(columns.values())
     labels = _find_target(grid, schema, target, used) if labelled else None
     kept = grid.find_all(keep, "--keep")
-    return Rows(
+    return NewRows(
         X,
         None if labels is None else read_labels(labels, schema.classes),
         pd.DataFrame({c.name: c.text.to_pylist() for c in kept}, index=X.index, dtype=object),
@@ -97,7 +97,7 @@ def read_rows(
     )
 
 
-def _find_features(grid: Grid, schema: Schema) -> dict[str, Column]:
+def _find_features(grid: Grid, schema: FileSchema) -> dict[str, Column]:
     names = [column.name for column in grid.columns]
     exact = dict(zip(names, grid.columns, strict=True))
     # A column that training knew by its exact name cannot stand in for another.
@@ -121,7 +121,7 @@ def _find_features(grid: Grid, schema: Schema) -> dict[str, Column]:
     return found
 
 
-def _find_target(grid: Grid, schema: Schema, key: Key | None, features: set[Column]) -> Column:
+def _find_target(grid: Grid, schema: FileSchema, key: Key | None, features: set[Column]) -> Column:
     if key is not None:
         return grid.find(key, "--target")
     others = [c for c in grid.columns if c not in features and not c.is_padding]
@@ -147,7 +147,7 @@ def _summary(grid: Grid, X: pd.DataFrame, labels: Column | None, used: set[Colum
     return summary + "."
 
 
-def _novelties(X: pd.DataFrame, schema: Schema) -> str:
+def _novelties(X: pd.DataFrame, schema: FileSchema) -> str:
     """Name the categories that training never saw, since they are often misspelled."""
     new = [
         f"{quoted(str(value))} in {quoted(name)}"

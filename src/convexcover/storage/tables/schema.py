@@ -20,8 +20,8 @@ def _categories(categories: Mapping[str, Iterable[Any]]) -> dict[str, list[Any]]
 
 
 @attrs.frozen
-class Schema:
-    """The columns that a model takes. ``Schema(**attrs.asdict(schema))`` survives JSON.
+class FileSchema:
+    """The columns that a model takes. ``FileSchema(**attrs.asdict(schema))`` survives JSON.
 
     Parameters
     ----------

@@ -13,7 +13,7 @@ from convexcover.storage.tables.header import Hints
 from convexcover.storage.tables.layout import read_columns
 from convexcover.storage.tables.numeric import is_numeric, read_numbers
 from convexcover.storage.tables.options import FileOptions, Key, Keys, Source
-from convexcover.storage.tables.schema import Schema
+from convexcover.storage.tables.schema import FileSchema
 from convexcover.storage.tables.screening import screen_name, screen_numbers, screen_text
 from convexcover.wording import counted, listed, quoted, shortened
 
@@ -21,7 +21,7 @@ _REPAIR = "Mend the cell, use --skip-rows, or give the column to --categorical o
 
 
 @attrs.frozen(eq=False)
-class Table:
+class TrainingTable:
     """A labelled table, and how it was read.
 
     Attributes
@@ -30,7 +30,7 @@ class Table:
     y : Series of shape (n,)
     left_out : dict of str to str
         The columns that are no features, each with its reason.
-    schema : Schema
+    schema : FileSchema
         What `read_rows` needs to read other files alike.
     summary : str
         One line of plain text: rows, features, target, and what was left out.
@@ -39,7 +39,7 @@ class Table:
     X: pd.DataFrame
     y: pd.Series
     left_out: dict[str, str]
-    schema: Schema
+    schema: FileSchema
     summary: str
 
 
@@ -99,8 +99,8 @@ def load_table(
     categorical: Keys = (),
     include: Keys = (),
     **options: Unpack[FileOptions],
-) -> Table:
-    """Read a file as `read_table` does, and return a `Table` that also says what was read."""
+) -> TrainingTable:
+    """Read a file as `read_table` does, and also say what was read."""
     grid = read_columns(source, options, Hints(names=[target] if isinstance(target, str) else []))
     dropped = set(grid.find_all(drop, "--drop"))
     as_categories = set(grid.find_all(categorical, "--categorical"))
@@ -185,7 +185,7 @@ def _assemble(
     y: pd.Series,
     left_out: dict[Column, str],
     columns: list[str],
-) -> Table:
+) -> TrainingTable:
     omitted = [f"{quoted(column.name)} ({reason})" for column, reason in left_out.items()]
     if not features:
         raise ValueError(
@@ -196,7 +196,7 @@ def _assemble(
     _check_no_notes(X, y, grid.rows)
     categories = {n: v.categories for n, v in features.items() if isinstance(v, pd.Categorical)}
     shortest = {c.name: c.shortest for c in left_out}
-    schema = Schema(features, categories, y.name, np.sort(y.unique()), columns, shortest)
+    schema = FileSchema(features, categories, y.name, np.sort(y.unique()), columns, shortest)
     summary = (
         f"Read {counted(len(X), 'row')}, {counted(len(features), 'feature')} "
         f"({len(features) - len(categories):,} numeric, {len(categories):,} categorical), "
@@ -207,4 +207,6 @@ def _assemble(
         summary += f", including {listed(sorted(doubtful))}"
     if omitted or grid.skipped:
         summary += f"; left out {shortened([*grid.skipped, *omitted])}"
-    return Table(X, y, {c.name: reason for c, reason in left_out.items()}, schema, summary + ".")
+    return TrainingTable(
+        X, y, {c.name: reason for c, reason in left_out.items()}, schema, summary + "."
+    )

@@ -24,7 +24,7 @@ SIMPLIFICATIONS = 300
 
 
 @attrs.define(eq=False)
-class Search:
+class Hunt:
     """One law tried on one shape.
 
     Attributes
@@ -66,7 +66,7 @@ class Search:
 
     def _breaks(self, given: Input) -> bool:
         for excuse in self.excuses:
-            if Search(excuse, self.shape)._breaks(given):
+            if Hunt(excuse, self.shape)._breaks(given):
                 self.doubt = f"mend {excuse.name} first"
                 return False
         try:

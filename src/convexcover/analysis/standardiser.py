@@ -1,0 +1,34 @@
+"""Preparing a table for a classifier that takes only numbers."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from convexcover.estimators.embedding import HOT, Embedding
+from convexcover.estimators.scaling import DEVIATIONS
+from convexcover.estimators.schema import Schema, as_columns
+from convexcover.protocol import FloatArray
+
+#: Wild values are cut at this many standard deviations, so that they cannot stall a solver.
+FARTHEST = 100.0
+
+
+class Standardiser(TransformerMixin, BaseEstimator):
+    """Fill gaps with the median, standardise numbers, and give each category a 0/1 column."""
+
+    def __init__(self, categorical: Iterable[Hashable] | None = None) -> None:
+        self.categorical = categorical
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        columns = as_columns(X)
+        schema = Schema.learn(columns, self.categorical)
+        self.embedding_ = Embedding.learn(schema, schema.read(columns), "standard")
+        return self
+
+    def transform(self, X: Any) -> FloatArray:
+        schema = self.embedding_.schema
+        features = self.embedding_.features(schema.read(as_columns(X)))
+        is_numeric = np.arange(features.shape[1]) < len(schema.numeric)
+        return (features * np.where(is_numeric, DEVIATIONS, 1 / HOT)).clip(-FARTHEST, FARTHEST)
