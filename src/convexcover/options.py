@@ -23,14 +23,14 @@ def options_of(representation: Any) -> dict[str, Any]:
 
 
 def with_options(representation: Any, options: dict[str, Any]) -> Representation:
-    """Return a copy of `representation` with these options changed."""
+    """Return `representation` with these options: a copy, if that changes any."""
     known = options_of(representation)
     if unknown := sorted(options.keys() - known.keys()):
         raise ValueError(
             f"Representation {representation.name!r} has no option {unknown[0]!r}. "
             f"Its options are: {', '.join(known) or 'none'}."
         )
-    if not options:
+    if all(value is known[name] for name, value in options.items()):
         return representation
     if attrs.has(type(representation)):
         return attrs.evolve(representation, **options)

@@ -19,6 +19,7 @@ recognised by their members: nothing needs to subclass them.
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from numbers import Real
 from typing import Any, Protocol, runtime_checkable
 
 import attrs
@@ -97,6 +98,12 @@ def traits_of(representation: Representation) -> Traits:
     return getattr(representation, "traits", _NO_PROMISES)
 
 
+def _as_number(value: float) -> float:
+    if not isinstance(value, Real):
+        raise TypeError(f"margin, xi and delta take numbers, not {value!r}.")
+    return float(value)
+
+
 @attrs.frozen(kw_only=True)
 class Exclusion:
     """What it means for a region to exclude the negatives. By default, none lies in it.
@@ -113,9 +120,9 @@ class Exclusion:
         relaxed by count alone.
     """
 
-    margin: float = attrs.field(default=0.0, converter=float)
-    xi: float = attrs.field(default=0.0, converter=float)
-    delta: float | None = attrs.field(default=None, converter=attrs.converters.optional(float))
+    margin: float = attrs.field(default=0.0, converter=_as_number)
+    xi: float = attrs.field(default=0.0, converter=_as_number)
+    delta: float | None = attrs.field(default=None, converter=attrs.converters.optional(_as_number))
 
     def __attrs_post_init__(self) -> None:
         if not 0 <= self.margin < math.inf:

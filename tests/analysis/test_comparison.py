@@ -183,6 +183,22 @@ def test_groups_stay_together():
     assert quick(rows, labels, memory, groups=groups)["accuracy"].item() < 0.7
 
 
+def test_groups_and_the_ranking_score_reach_the_tuning():
+    rng, groups = np.random.default_rng(0), np.arange(40).repeat(4)
+    rows = rng.normal(size=(40, 3))[groups] + rng.normal(0, 1e-3, (160, 3))
+    labels = rng.choice(["ill", "well"], 40)[groups]
+    options = {"method": "tuned", "baselines": "knn", "cv": 2, "scoring": "f1:ill"}
+    for given, leaks in ((None, True), (groups, False)):
+        found = quick(rows, labels, groups=given, **options)
+        for model in (found.refit("box"), found.refit("knn")[-1]):
+            assert (model.best_score_ > 0.85) == leaks
+            assert model.best_score_ > 0  # which minus the Brier score is not
+
+
+def test_an_entry_may_choose_among_shapes():
+    assert untimed(quick(X, y, [cc.SubclassClassifierCV(["box", "ball"], cv=2)], cv=2)).size
+
+
 def test_an_unseeded_splitter_is_asked_once():
     found = quick(X, y, ["box", "box"], cv=ShuffleSplit(3, test_size=0.8))
     assert found.confusion("box").equals(found.confusion("box (2)"))
@@ -200,7 +216,7 @@ def test_an_unseeded_splitter_is_asked_once():
         ({"cv": 1}, "at least 2"),
         ({"cv": KFold(), "groups": np.arange(150) % 9}, "both sides"),
         ({"groups": [1, 2]}, "groups has 2"),
-        ({"class_weight": {7: 1}}, "not a class"),
+        ({"class_weight": {7: 1}}, "class_weight names 7"),
         ({"method": "list", "max_regions": 4}, "takes no max_regions"),
     ],
 )
@@ -228,7 +244,7 @@ def test_times_leave_out_compiling_and_importing_but_not_work(tmp_path, monkeypa
 
 def test_progress_goes_to_standard_error(capsys):
     quick(X, y, progress=True)
-    assert tuple(capsys.readouterr()) == ("", "Finished 'box' (5 of 5 fits).\n")
+    assert tuple(capsys.readouterr()) == ("", "5 of 5 fits: finished 'box'\n")
 
 
 def test_workers_give_the_same_result_and_know_a_notebooks_shape(monkeypatch):

@@ -69,7 +69,9 @@ def test_the_status_is_1_only_if_every_entry_fails(run):
         (["-o", "a.xls"], "must end in"),
         (["--report", "nowhere/a.html"], "no folder"),
         (["-o", "in.csv"], "also an input"),
-        (["--groups", "label"], "gives no groups"),
+        (["--target", "label", "--groups", "label"], "is the target"),
+        (["-o", "a.html", "--report", "./a.html"], "name one file"),
+        (["--scoring", "recall"], "'recall:a' or 'recall:b'"),
     ],
 )
 def test_bad_input_is_refused_before_any_fit(run, tmp_path, arguments, message):
@@ -77,4 +79,4 @@ def test_bad_input_is_refused_before_any_fit(run, tmp_path, arguments, message):
     status, out, err = run("in.csv", *arguments)
     assert (status, out) == (2, "")
     assert message in err
-    assert "Finished" not in err
+    assert "finished" not in err

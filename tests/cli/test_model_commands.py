@@ -94,6 +94,18 @@ def test_predict_matches_columns_by_name_and_spells_labels_as_trained(method, ru
     assert run("describe", "m").out == f"{cc.load('m').describe()}\n"
 
 
+def test_what_fit_was_told_of_the_file_holds_for_later_files(run, rows):
+    rows.loc[[0, 1], "kind"], rows.loc[[2, 3], "a"] = "", -999
+    rows.assign(site=np.arange(45) // 5).to_csv("rows.csv", index=False)
+    flags = ["--missing", -999, "--skip-unlabelled", "--groups", "site"]
+    said = run("fit", "rows.csv", "-o", "m", "-r", "box", *flags).out
+    assert "43 rows, 3 features (2 numeric, 1 categorical), 2 missing cells" in said
+    assert "(43 of 43" in run("evaluate", "m", "rows.csv", "--skip-unlabelled").out
+    frame = parsed(run("predict", "m", "rows.csv", "--keep-all", "--explain").out)
+    assert [*frame.columns[:7]] == [*rows, "site", "prediction"]
+    assert frame["filled"].dropna().to_dict() == {2: "a", 3: "a"}
+
+
 def test_predict_follows_the_training_file_where_there_is_no_header(run, rows):
     rows.drop(columns="kind").to_csv("new.csv", index=False, header=False)
     assert [*parsed(run("predict", "model", "new.csv").out)["prediction"]] == [*rows["kind"]]
@@ -161,7 +173,7 @@ def test_text_stays_text(run, rows):
         ("fit rows.csv -o ./rows.csv", "also an input"),
         ("fit rows.csv -o model -r blob", "known ones"),
         ("fit rows.csv -o model -r box,ball --method paper", "takes one -r"),
-        ("fit rows.csv -o model --method list --max-regions 3", "takes no --max-regions"),
+        ("fit rows.csv -o model --method list --max-regions 3", "takes no max_regions"),
         ("fit rows.csv -o model --max-regions 2", "too few"),
         ("fit rows.csv -o model --scoring luck", "luck"),
         ("fit rows.csv -o model --class-weight 7=2", "LABEL=WEIGHT"),
@@ -169,6 +181,9 @@ def test_text_stays_text(run, rows):
         ("fit rows.csv -o model --skip-rows two", "row numbers"),
         ("fit rows.csv -o model --skip-rows 3-99", "same label"),
         ("fit rows.csv -o model --drop a,size", "no column 'size'"),
+        ("fit rows.csv -o model --groups id --method paper", "no folds for --groups"),
+        ("fit rows.csv -o model --scoring f1", "Use f1_macro"),
+        ("predict model rows.csv -o out.xlsx", "writes CSV"),
         ("predict rows.csv model", "not a model file"),
         ("predict absent rows.csv", "No such file or directory: 'absent'"),
         ("predict model iris", "lacks 3 columns"),

@@ -88,8 +88,23 @@ def test_groups_reach_the_splitter():
     with pytest.raises(ValueError, match="No fold of cv"):
         tuned(cv=GroupKFold(3)).fit(*IRIS, groups=IRIS[1])
     assert tuned(cv=GroupKFold(3)).fit(*IRIS, groups=np.arange(150) % 5).best_score_ > -0.2
-    with pytest.raises(ValueError, match="groups needs a splitter"):
-        tuned().fit(*IRIS, groups=IRIS[1])
+
+
+def test_groups_stay_together_in_the_default_folds():
+    rng, groups = np.random.default_rng(0), np.arange(50).repeat(4)
+    X = rng.normal(size=(50, 3))[groups] + rng.normal(0, 1e-3, (200, 3))
+    y = rng.integers(2, size=50)[groups]
+    leaky, honest = (tuned("box").fit(X, y, each).best_score_ for each in (None, groups))
+    assert leaky > -0.25 > -0.4 > honest
+
+
+def test_a_score_of_one_class_needs_its_name():
+    X, y = two_clouds([60, 30], 0)
+    labels = np.array(["no", "yes"])[y]
+    with pytest.raises(ValueError, match="'recall:no' or 'recall:yes'"):
+        tuned("box", scoring="recall").fit(X, labels)
+    named = tuned("box", scoring="recall:yes").fit(X, labels)
+    assert named.best_score_ == tuned("box", scoring="recall").fit(X, y).best_score_
 
 
 def test_a_sample_keeps_a_rare_class_and_the_users_row_numbers(monkeypatch):

@@ -3,6 +3,7 @@
 import gzip
 import io
 import random
+import re
 import zipfile
 
 import numpy as np
@@ -107,6 +108,8 @@ SAME = {
     "nul after a cell": SEMICOLONS.replace("Paulo", "Paulo\0", 1),
     "dashes": HEADER + "\n-,-,-,-\n" + BODY,
     "totals": CLEAN + "Total,1306.375,,\n",
+    "totals, then statistics": CLEAN + "Totale,1306.375,,\nAverage,217.7,,\nMax,1250.25,,\n",
+    "units": "width,mass,town,kind\n" + re.sub(r"(?m)^([\d.]*),(-?)([\d.]+)", r"\1,\2$\3", BODY),
     "missing marks": CLEAN.replace("\n,", "\n?,").replace(",,", ",NA,"),
     "row names": f",{HEADER}\n" + each_line("r{1},{0}", BODY),
     "row names without a heading": HEADER + "\n" + each_line("r{1},{0}", BODY),
@@ -177,8 +180,13 @@ def test_words_only(load):
         (CLEAN.replace("40", "12 kg"), "'12 kg' in row 4.*--categorical", {"categorical": "mass"}),
         (CLEAN.replace("40", "abc"), "'abc' in row 4.*--categorical", {"drop": [2]}),
         (BODY.replace("1250.25", "abc"), "'abc' in row 1", {"skip_rows": [1]}),
-        ("a,k\n5%,x\n6%,y\n7%,x\n", "'5%' in row 2", {"categorical": ["a"]}),
-        ("a,k\n$5,x\n$6,y\n$7,x\n", r"'\$5' in row 2", {"categorical": ["a"]}),
+        ("a,k\n5%,x\n6%,y\n7%,x\n8,y\n", "'5%' in row 2", {"categorical": ["a"]}),
+        ("a,k\n$5,x\n$6,y\n$7,x\n€8,y\n", r"'\$5' in row 2", {"categorical": ["a"]}),
+        (CLEAN.replace("40", ".a"), "'.a' in row 4.*--missing", {"missing": ".a"}),
+        ('a,b,k\n1.005,30,x\n1.015,"45,5",y\n', "'1.005' in row 2.*--decimal", {"drop": "b"}),
+        ('a,b,k\n"4,250","1,2",x\n950,"2,3",y\n', "'4,250' in row 2", {"decimal": ","}),
+        ("a\tk\n900\tx\n2.201\ty\n", "'2.201' in row 3.*--decimal", {"decimal": ","}),
+        ("k,a\n" + "".join(f"x,{i}.5\n" for i in range(9)), "9 different", {"target": 1}),
         ("a,k\n" + "low,x\n" * 9 + "1.5,y\n2,y\n3,y\n", "'low' in row 2", {"categorical": "1"}),
         (CLEAN.replace("40", "inf"), "row 4, which is not finite", {"drop": "mass"}),
         (CLEAN.replace("40", "1e999"), "row 4, which is not finite", {"drop": "mass"}),
@@ -187,7 +195,7 @@ def test_words_only(load):
         (SEMICOLONS.replace("0,5", "0.5"), "'0.5' in row 5.*--decimal", {"skip_rows": [5]}),
         (CLEAN + "1,2\n", "Row 8 has 2 cells.*--skip-rows 8", {"skip_rows": [8]}),
         (CLEAN + "1,5,2,Bern,süß\n", "Row 8 has 5 cells", {"skip_rows": [8]}),
-        (CLEAN + "1,2,Bern,\n", "'kind' has no label in row 8", {"skip_rows": [8]}),
+        (CLEAN + "1,2,Bern,\n", "'kind' has no label in row 8", {"skip_unlabelled": True}),
         (CLEAN + ",,,Source: us\n", "Row 8 has no measurements", {"skip_rows": [8]}),
         ("a,k\n1,0\n2,NA\n3,1\n", "'k' has no label in row 3", {"categorical": "k"}),
         ("7,3,what\n" + "1,2,a\n2,1,b\n" * 3, "--header or --no-header", {"header": True}),
@@ -295,6 +303,86 @@ def test_measurements_are_no_ids(load):
         assert not load(with_first_column(values)).left_out
     for heading, values in [("year", range(1990, 2020)), ("ID", [1.5, 2.25]), ("acid", [4, 9])]:
         assert not load(f"{heading},x,k\n" + with_first_column(values)).left_out
+
+
+def test_ids_that_rise_are_left_out_whatever_their_name(load):
+    rising = np.cumsum(np.random.default_rng(0).integers(1, 9, 60)) + 100
+    for values in (range(101, 161), rising):
+        assert load("Probe,x,k\n" + with_first_column(values)).left_out == {"Probe": "ID"}
+    frame = pd.DataFrame({"x": rising[::-1] + 0.5, "Ticket #": rising, "mass": rising, "k": 1})
+    assert load(frame.to_csv(index=False)).left_out == {"Ticket #": "ID"}
+    assert not load("dose,x,k\n" + with_first_column(range(0, 120, 3))).left_out
+
+
+def test_columns_about_ids_and_ratios_are_features(load):
+    rows = "yes,passport,1:40,x\nno,licence,1:80,y\nyes,card,1:160,x\n"
+    assert not load("has_id,id_type,titre,k\n" + rows * 3).left_out
+
+
+@pytest.mark.parametrize(
+    "date",
+    [
+        "2024-03-0{} 10:00:00+00",
+        "2024/03/0{} 10:00:00 AM GMT+1",
+        "2{}JAN2024",
+        "Monday, March 1{}, 2024",
+        "2{}. März 2024",
+    ],
+)
+def test_dates_in_other_spellings(load, date):
+    text = "seen,x,k\n" + with_first_column(f'"{date.format(day)}"' for day in (1, 2, 3))
+    assert load(text).left_out == {"seen": "dates or times"}
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["5%", "12.5 %", "?", "-1%"], [0.05, 0.125, np.nan, -0.01]),
+        (["$1,200.50", "($3.00)", "-$4"], [1200.5, -3, -4]),
+        (["R$ 17", "R$ 2,5", "R$ 3"], [17, 2.5, 3]),
+        (["33 ml/min/1.73m2", "4 ml/min/1.73m2", "5 ml/min/1.73m2"], [33, 4, 5]),
+        (["12,50,000", "7,25,000", "900"], [1_250_000, 725_000, 900]),
+    ],
+)
+def test_amounts_in_one_unit_are_numbers(load, cells, values):
+    table = load("a,k\n" + "".join(f'"{cell}",x\n' for cell in cells))
+    np.testing.assert_array_equal(table.X["a"], values)
+
+
+def test_a_sheets_numbers_are_never_read_by_another_cells_mark(load):
+    rows = [["a", "b", "c", "k"], [1.005, "45,5", "1,5", "x"], [1.015, 30, "2,5", "y"]]
+    assert load(workbook(data=rows)).X.to_numpy().tolist() == [[1.005, 45.5, 1.5], [1.015, 30, 2.5]]
+
+
+def test_a_cell_that_spans_rows_counts_in_each(load):
+    frame = pd.DataFrame({"site": [*"aaabb"], "plot": [*"pqrpq"], "k": [*"xyxyx"]})
+    frame.set_index(["site", "plot"]).to_excel(file := io.BytesIO())
+    assert load(file.getvalue()).X["site"].tolist() == [*"aaabb"]
+
+
+def test_a_row_of_sums_needs_no_name(load):
+    body = "".join(f"{i}.5,{i % 2}\n" for i in range(20))
+    assert load("a,k\n" + body + "200,10\n").y.tolist() == [0, 1] * 10
+
+
+def test_a_last_row_that_only_resembles_a_total_stays(load):
+    body = "".join(f"Ann,0.99{i},{i},{i % 2},x\n" for i in range(3, 9))
+    assert len(load("who,density,age,size,k\n" + body + "Max,0.9955,9,2,y\n", include=1).X) == 7
+
+
+def test_names_may_replace_a_header(load):
+    assert list(load(CLEAN, names=[*"abck"], header=True).X) == [*"abc"]
+    for option in ({"names": "a,b,c,k"}, {"skip_rows": "2-3"}):
+        with pytest.raises(TypeError, match="takes a list"):
+            load(CLEAN, **option)
+
+
+def test_the_summary_names_guesses_and_oddities(load):
+    text = "a;town;k\n" + "1,5;Zürich;yes\n2;Bern;no\n" * 10 + "3;BERN;Response\n"
+    assert load(text.encode("cp1252")).summary.endswith(
+        "text taken as Windows-1252; decimal commas; target 'k' with 3 classes. "
+        "Classes of one row: 'Response'. Kept apart by case alone: 'BERN' and 'Bern'."
+    )
 
 
 def test_summary(load):

@@ -126,3 +126,33 @@ def test_an_id_in_front_or_a_label_behind(write):
     assert named.X.to_numpy().tolist() == [[2, 1]]
     assert read_rows(write("9,2,1\n"), schema, labelled=True).X.to_numpy().tolist() == [[9, 2]]
     assert read_rows(write("p,q\n5,6\n"), schema).X.to_numpy().tolist() == [[5, 6]]
+
+
+def test_an_id_that_training_lacked_is_no_feature(write):
+    schema = load_table(write("1.0,10,a\n1.2,11,a\n8.0,12,b\n")).schema
+    rows = read_rows(write("id,x,z\n101,1.1,10\n"), schema, keep="id")
+    assert (rows.X.to_numpy().tolist(), rows.kept["id"][0]) == ([[1.1, 10]], "101")
+    with pytest.raises(ValueError, match=r"unclear.*--names"):
+        read_rows(write("101,1.1,10\n"), schema)
+    assert read_rows(write("1.1,10,unknown\n"), schema).X.to_numpy().tolist() == [[1.1, 10]]
+
+
+def test_the_training_files_notation_settles_what_a_short_file_cannot(write):
+    schema = load_table(write("a;b;c;k\n40,5;4.500;5%;x\n1,5;900;6%;y\n2;1;7,5%;x\n")).schema
+    for share in ("8%", "0,08"):
+        rows = read_rows(write(f"a;b;c\n40;4.500;{share}\n"), schema)
+        assert rows.X.to_numpy().tolist() == [[40, 4500, 0.08]]
+    assert read_rows(write("a,b,c\n40.5,4.5,0.08\n"), schema).X["b"][0] == 4.5
+    for text, message in [("40\t4.500\t8%", "--decimal"), ("40;4;8", "% sign"), ("4;4;8 kg", "kg")]:
+        with pytest.raises(ValueError, match=message):
+            read_rows(write(text), schema)
+
+
+def test_booleans_match_ones_and_zeros(write, schema):
+    rows = read_rows(write("size,zone,paid\n1,01,1\n2,01,0\n"), schema)
+    assert rows.X["paid"].tolist() == ["TRUE", "FALSE"]
+
+
+def test_a_long_number_is_kept_in_full(write, schema):
+    frame = pd.DataFrame({"ref": [12345678901.0], "size": 4.5, "zone": 2, "paid": True})
+    assert read_rows(write(frame.to_parquet()), schema, keep="ref").kept["ref"][0] == "12345678901"

@@ -20,17 +20,22 @@ from sklearn.utils.class_weight import compute_sample_weight
 
 from convexcover.analysis.folds import TuningFolds
 from convexcover.analysis.standardiser import Standardiser
-from convexcover.estimators.subclass import ClassWeight
+from convexcover.estimators.labels import ClassWeight
 
 
 @attrs.frozen(kw_only=True)
 class Brief:
-    """What all entries are told. `n_rows` is the size of the smallest training fold."""
+    """What all entries are told.
+
+    `n_rows` is the size of the smallest training fold, and `scoring` is the scorer to tune for,
+    if that is not accuracy.
+    """
 
     n_rows: int
     n_columns: int
     categorical: Iterable[Hashable] | None
     class_weight: ClassWeight
+    scoring: Any
     seed: int
 
     @property
@@ -53,7 +58,7 @@ class Brief:
 
     def tuned(self, estimator: Any, **grid: list[Any]) -> Pipeline:
         """Also search `grid` within each fold. Of equally good settings, the first wins."""
-        scoring = partial(_weighted_accuracy, class_weight=self.weights)
+        scoring = self.scoring or partial(_weighted_accuracy, class_weight=self.weights)
         folds = TuningFolds(self.seed)
         return self.prepared(
             GridSearchCV(estimator, grid, scoring=scoring, cv=folds, error_score="raise")

@@ -1,24 +1,26 @@
 """Cross-validating representations and baselines side by side."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from numbers import Integral
 from typing import Any
 
 import numpy as np
-from sklearn.metrics import get_scorer, get_scorer_names
+from numpy.typing import NDArray
 
 from convexcover.analysis.baselines import Brief
 from convexcover.analysis.entries import Lineup, Named
 from convexcover.analysis.folds import make_folds
 from convexcover.analysis.methods import Method
-from convexcover.analysis.progress import with_progress
 from convexcover.analysis.result import Comparison
-from convexcover.analysis.study import COSTS, SHARES, Study
-from convexcover.analysis.trials import run_trials
+from convexcover.analysis.scorers import named_scorers
+from convexcover.analysis.study import SHARES, Study
+from convexcover.analysis.trials import Outcome, run_trials
 from convexcover.engine.cover import RandomState, make_rng
-from convexcover.estimators.labels import encode_labels
+from convexcover.estimators.labels import ClassWeight, class_weights, encode_labels
 from convexcover.estimators.schema import Schema, as_columns
-from convexcover.estimators.subclass import ClassWeight
+from convexcover.progress import Progress
+from convexcover.protocol import IndexArray
 from convexcover.wording import counted
 
 
@@ -56,10 +58,11 @@ def compare(
     cv : int, splitter, or iterable of (train, test)
         A number means that many shuffled, stratified folds.
     groups : array of shape (n,), optional
-        Rows of one group are never on both sides of a split.
+        Rows of one group are never on both sides of a split, nor of an inner one that tunes.
     scoring : str, callable, list, dict or None
         scikit-learn scorers, of which the first ranks the entries. By default accuracy, or
-        balanced accuracy under ``class_weight="balanced"``.
+        balanced accuracy under ``class_weight="balanced"``. If the first is a name, the shapes and
+        the named baselines are also tuned for it.
     class_weight : dict, "balanced" or None
         Goes to the shapes, and to the named baselines that take it.
     max_regions : int or None
@@ -87,29 +90,32 @@ def compare(
     # Read here, so that a bad cell is one error with the right row, and not one for each fold.
     table = Schema.learn(X, categorical).read(X)
     is_plain = not (table.codes.size or np.isnan(table.numbers).any())
-    scorers = _scorers(scoring, SHARES[class_weight == "balanced"])
-    seed = _seed(random_state)
-    y = classes[labels]
+    scorers = named_scorers(scoring, SHARES[class_weight == "balanced"], classes)
+    seed, y = _seed(random_state), classes[labels]
     folds = make_folds(cv, X, y, groups, seed)
+    groups = None if groups is None else np.ravel(groups)
 
+    ranking = scoring[0] if isinstance(scoring, list | tuple) and scoring else scoring
     brief = Brief(
         n_rows=min(len(fold.train) for fold in folds),
         n_columns=X.shape[1],
         categorical=categorical,
-        class_weight=_for_every_class(class_weight, classes.tolist()),
+        class_weight=_for_every_class(class_weight, classes, labels),
+        scoring=scorers[ranking] if isinstance(ranking, str) and ranking != "accuracy" else None,
         seed=seed,
     )
     template = _template(method, brief, max_regions)
     entries = Lineup(brief, template, is_plain).entries(representations, baselines)
     extra = {name: scorer for name, scorer in scorers.items() if name not in SHARES}
-    trials = run_trials(entries, X, y, folds, extra, n_jobs)
-    outcomes = dict(with_progress(trials, len(entries), len(folds)) if progress else trials)
+    trials = run_trials(entries, (X, y, groups), folds, extra, n_jobs)
+    outcomes = _collect(trials, len(entries), len(folds), progress)
 
     kind = "stratified" if groups is None else "grouped"
     study = Study(
         X=X.copy(),
         classes=classes,
         labels=labels,
+        groups=groups,
         folds=folds,
         entries={entry.label: entry for entry in entries},
         outcomes={e.label: [outcomes[e.label, n] for n in range(len(folds))] for e in entries},
@@ -123,13 +129,29 @@ def compare(
 def _template(method: str, brief: Brief, max_regions: int | None) -> Any:
     if method not in list(Method):
         raise ValueError(f"method must be one of {', '.join(Method)}, not {method!r}.")
-    model = Method(method).classifier(categorical=brief.categorical, random_state=brief.seed)
-    for name, value in {"class_weight": brief.class_weight, "max_regions": max_regions}.items():
-        if value is not None:
-            if name not in model.get_params():
-                raise ValueError(f"The method {method!r} takes no {name}. Choose another.")
-            model.set_params(**{name: value})
-    return model
+    return Method(method).classifier(
+        categorical=brief.categorical,
+        class_weight=brief.class_weight,
+        max_regions=max_regions,
+        scoring=brief.scoring if method == Method.TUNED else None,
+        random_state=brief.seed,
+    )
+
+
+def _collect(
+    trials: Iterable[tuple[tuple[str, int], Outcome]], n_entries: int, n_folds: int, verbose: bool
+) -> dict[tuple[str, int], Outcome]:
+    outcomes, total, done = {}, n_entries * n_folds, Counter[str]()
+    with Progress(verbose) as progress:
+        progress.step(f"0 of {total} fits")
+        for count, ((label, fold), outcome) in enumerate(trials, 1):
+            outcomes[label, fold] = outcome
+            done[label] += 1
+            if done[label] == n_folds:
+                progress.stage(f"{count} of {total} fits: finished {label!r}")
+            else:
+                progress.step(f"{count} of {total} fits")
+    return outcomes
 
 
 def _seed(random_state: RandomState) -> int:
@@ -138,31 +160,9 @@ def _seed(random_state: RandomState) -> int:
     return int(make_rng(random_state).integers(2**32))
 
 
-def _scorers(scoring: Any, default: str) -> dict[str, Any]:
-    if isinstance(scoring, Mapping):
-        named = {str(name): scorer for name, scorer in scoring.items()}
-    else:
-        several = scoring if isinstance(scoring, list | tuple) else [scoring or default]
-        named = {each if isinstance(each, str) else "score": each for each in several}
-        if len(named) < len(several):
-            raise ValueError("Several scorers need a name each: give scoring as a dict.")
-    for name, scorer in named.items():
-        if not callable(scorer) and scorer not in get_scorer_names():
-            raise ValueError(
-                f"Unknown scoring {scorer!r}. Name a scikit-learn scorer, such as "
-                "accuracy, balanced_accuracy, f1_macro or roc_auc."
-            )
-        if name in (*SHARES, *COSTS, "kind", "p_value", "error") and scorer != name:
-            raise ValueError(f"The column {name!r} is taken. Give that scorer another name.")
-    return {name: get_scorer(scorer) for name, scorer in (named or {default: default}).items()}
-
-
-def _for_every_class(class_weight: ClassWeight, classes: list[Any]) -> ClassWeight:
+def _for_every_class(given: ClassWeight, classes: NDArray[Any], labels: IndexArray) -> ClassWeight:
     """Complete the weights, or scikit-learn refuses them in a fold that lacks a class."""
-    if class_weight is None or class_weight == "balanced":
-        return class_weight
-    if not isinstance(class_weight, Mapping):
-        raise ValueError(f'class_weight must be a dict, "balanced" or None, not {class_weight!r}.')
-    if unknown := [name for name in class_weight if name not in classes]:
-        raise ValueError(f"class_weight names {unknown[0]!r}, which is not a class.")
-    return {name: class_weight.get(name, 1.0) for name in classes}
+    class_weights(given, classes, labels)  # one error now, and not one for each fold
+    if not isinstance(given, Mapping):
+        return given
+    return {name: given.get(name, 1.0) for name in classes.tolist()}

@@ -4,8 +4,11 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
 import attrs
+from sklearn import config_context
 from sklearn.base import clone
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import has_fit_parameter
 
 from convexcover.analysis.baselines import BASELINES, Brief
 from convexcover.estimators.base import RegionClassifier
@@ -22,6 +25,15 @@ class Entry(NamedTuple):
     label: str
     kind: Literal["shape", "baseline"]
     estimator: Any
+    #: The keyword through which `fit` takes the groups, if it has inner folds that heed them.
+    groups_keyword: str | None = None
+
+    def fit(self, X: Any, y: Any, groups: Any) -> Any:
+        """Fit a copy of the estimator."""
+        if groups is None or self.groups_keyword is None:
+            return clone(self.estimator).fit(X, y)
+        with config_context(enable_metadata_routing=False):
+            return clone(self.estimator).fit(X, y, **{self.groups_keyword: groups})
 
 
 @attrs.frozen
@@ -48,7 +60,7 @@ class Lineup:
             return self._own(label, item)
         shape = get_representation(item)
         model = clone(self.template).set_params(representation=shape)
-        return Entry(label or _shape_label(shape), "shape", model)
+        return Entry(label or _shape_label(shape), "shape", model, _groups_keyword(model))
 
     def _baseline(self, label: str | None, item: Any) -> Entry:
         if hasattr(item, "fit"):
@@ -57,7 +69,9 @@ class Lineup:
             raise ValueError(
                 f"Unknown baseline {item!r}. The known ones are: {', '.join(BASELINES)}."
             )
-        return Entry(label or item, "baseline", BASELINES[item](self.brief))
+        model = BASELINES[item](self.brief)
+        is_tuned = isinstance(model, Pipeline) and isinstance(model[-1], GridSearchCV)
+        return Entry(label or item, "baseline", model, "classify__groups" if is_tuned else None)
 
     def _own(self, label: str | None, estimator: Any) -> Entry:
         """Take a user's estimator, and settle only what it leaves open."""
@@ -68,13 +82,21 @@ class Lineup:
         parts = [model, *params.values()]
         shaped = [part for part in parts if isinstance(part, RegionClassifier)]
         for part in shaped:
-            part.representation = get_representation(part.representation)
+            given = part.representation
+            is_several = isinstance(given, list | tuple)
+            part.representation = (
+                [*map(get_representation, given)] if is_several else get_representation(given)
+            )
         if isinstance(model, RegionClassifier) and model.categorical is None:
             model.categorical = self.brief.categorical
         label = label or type(model[-1] if isinstance(model, Pipeline) else model).__name__
         if not (self.is_plain or shaped or any(isinstance(part, Pipeline) for part in parts)):
             model = self.brief.prepared(model)
-        return Entry(label, "shape" if shaped else "baseline", model)
+        return Entry(label, "shape" if shaped else "baseline", model, _groups_keyword(model))
+
+
+def _groups_keyword(model: Any) -> str | None:
+    return "groups" if has_fit_parameter(model, "groups") else None
 
 
 def _labelled(items: Named) -> list[tuple[str | None, Any]]:

@@ -1,7 +1,7 @@
 """Splitting the rows once, so that every entry meets the same folds."""
 
+import itertools
 import warnings
-from collections.abc import Iterator
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -9,8 +9,9 @@ import attrs
 import numpy as np
 import pandas as pd
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, check_cv
-from sklearn.utils import column_or_1d
 
+from convexcover.engine.sample import rank_in_class
+from convexcover.estimators.folds import dealt_splits, group_codes
 from convexcover.protocol import IndexArray
 
 
@@ -23,7 +24,9 @@ class Fold(NamedTuple):
 
 def make_folds(cv: Any, X: Any, y: Any, groups: Any, seed: int) -> list[Fold]:
     """Split by `cv`: a number of folds, a scikit-learn splitter, or (train, test) pairs."""
-    codes = None if groups is None else _group_codes(groups, len(y))
+    codes = None if groups is None else group_codes(groups, len(y))
+    if codes is not None and not codes.any():
+        raise ValueError("All rows are in one group, so none can be held out.")
     if isinstance(cv, Integral):
         pairs = _stratified(int(cv), y, codes, seed)
     else:
@@ -38,17 +41,6 @@ def make_folds(cv: Any, X: Any, y: Any, groups: Any, seed: int) -> list[Fold]:
             "Give it a number of folds, or a splitter that heeds groups, such as GroupKFold."
         )
     return folds
-
-
-def _group_codes(groups: Any, n_rows: int) -> IndexArray:
-    codes, values = pd.factorize(column_or_1d(np.asarray(groups, dtype=object)), sort=True)
-    if len(codes) != n_rows:
-        raise ValueError(f"X has {n_rows} rows, and groups has {len(codes)} values.")
-    if (codes < 0).any():
-        raise ValueError(f"The group of row {codes.argmin()} (counting from 0) is missing.")
-    if len(values) < 2:
-        raise ValueError("All rows are in one group, so none can be held out.")
-    return codes
 
 
 def _stratified(count: int, y: Any, groups: IndexArray | None, seed: int) -> list[Any]:
@@ -66,23 +58,19 @@ def _stratified(count: int, y: Any, groups: IndexArray | None, seed: int) -> lis
 
 @attrs.frozen
 class TuningFolds:
-    """Three stratified folds of a sample, in which no class ever goes missing from training."""
+    """Three stratified folds of a sample, for a baseline's grid search."""
 
     seed: int
     most_rows: int = 2000
 
     def get_n_splits(self, X: Any, y: Any, groups: Any = None) -> int:
-        return len(list(self.split(X, y)))
+        return len(self.split(X, y, groups))
 
-    def split(self, X: Any, y: Any, groups: Any = None) -> Iterator[Fold]:
-        rng = np.random.default_rng(self.seed)
-        classes = [rng.permutation(np.flatnonzero(y == label)) for label in np.unique(y)]
-        sample = [rows[: max(3, len(rows) * self.most_rows // len(y))] for rows in classes]
-        rows = np.concatenate(sample)
-        # A class of one row stays in training, unless there is nothing else to test on.
-        testable = np.concatenate([np.full(len(each), len(each) > 1) for each in sample])
-        if not testable.any():
-            yield Fold(rows, rows)
-        for turn in range(3):
-            if (held := testable & (np.arange(len(rows)) % 3 == turn)).any():
-                yield Fold(rows[~held], rows[held])
+    def split(self, X: Any, y: Any, groups: Any = None) -> list[Fold]:
+        rng, labels = np.random.default_rng(self.seed), pd.factorize(y)[0]
+        rows, quotas = rng.permutation(len(y)), np.bincount(labels) * self.most_rows / len(y)
+        rows = rows[rank_in_class(labels[rows]) < np.maximum(quotas, 3)[labels[rows]]]
+        codes = None if groups is None else group_codes(groups, len(y))[rows]
+        splits = itertools.islice(dealt_splits(labels[rows], codes, 3, rng), 3)
+        folds = [Fold(rows[train], rows[test]) for train, test in splits if len(test)]
+        return folds or [Fold(rows, rows)]  # when nothing can be held out

@@ -1,7 +1,7 @@
 """The ways to fit a shape. `--help` lists them, so the classifiers load only on use."""
 
 from enum import StrEnum
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import convexcover as cc
 
@@ -14,10 +14,17 @@ class Method(StrEnum):
     PAPER = "paper"
     LIST = "list"
 
-    @property
-    def classifier(self) -> type["RegionClassifier"]:
-        return {
+    def classifier(self, **settings: Any) -> "RegionClassifier":
+        """Make this method's classifier, with those of the `settings` that are not None."""
+        model = {
             Method.TUNED: cc.SubclassClassifierCV,
             Method.PAPER: cc.SubclassClassifier,
             Method.LIST: cc.DecisionListClassifier,
-        }[self]
+        }[self]()
+        given = {name: value for name, value in settings.items() if value is not None}
+        if unknown := [name for name in given if name not in model.get_params()]:
+            flag = unknown[0].replace("_", "-")
+            raise ValueError(
+                f"The method {self.value!r} takes no {unknown[0]} (--{flag}). Leave one out."
+            )
+        return model.set_params(**given)

@@ -8,7 +8,6 @@ import attrs
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.base import clone
 
 from convexcover.analysis import statistics
 from convexcover.analysis.entries import Entry
@@ -33,6 +32,7 @@ class Study:
     X: Any
     classes: NDArray[Any]
     labels: IndexArray
+    groups: NDArray[Any] | None
     folds: list[Fold]
     entries: Mapping[str, Entry]
     outcomes: Mapping[str, list[Outcome]]
@@ -131,7 +131,7 @@ class Study:
 
     def refit(self, label: str) -> Any:
         """Fit an entry on all the rows."""
-        return clone(self.entries[label].estimator).fit(self.X, self.classes[self.labels])
+        return self.entries[label].fit(self.X, self.classes[self.labels], self.groups)
 
     @cached_property
     def table(self) -> pd.DataFrame:

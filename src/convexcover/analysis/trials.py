@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed, parallel_config
-from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 from threadpoolctl import threadpool_limits
 
@@ -31,12 +30,19 @@ Outcome = Trial | str
 
 
 def run_trials(
-    entries: Sequence[Entry], X: Any, y: Any, folds: list[Fold], scorers: Scorers, n_jobs: Any
+    entries: Sequence[Entry],
+    data: tuple[Any, Any, Any],
+    folds: list[Fold],
+    scorers: Scorers,
+    n_jobs: Any,
 ) -> Iterator[tuple[tuple[str, int], Outcome]]:
-    """Yield each entry's label and fold number with its outcome, as they finish."""
-    # X and y are arguments of their own, so that Dask knows them again and sends them once.
+    """Yield each entry's label and fold number with its outcome, as they finish.
+
+    `data` is X, y, and the groups or None.
+    """
+    # Each part is an argument of its own, so that Dask knows it again and sends it once.
     tasks = (
-        delayed(_attempt)((entry.label, number), entry.estimator, X, y, *fold, scorers)
+        delayed(_attempt)((entry.label, number), entry, *data, *fold, scorers)
         for entry in entries
         for number, fold in enumerate(folds)
     )
@@ -60,14 +66,15 @@ def _attempt(key: tuple[str, int], *arguments: Any) -> tuple[tuple[str, int], Ou
 
 
 def _trial(
-    estimator: Any, X: Any, y: Any, train: IndexArray, test: IndexArray, scorers: Scorers
+    entry: Entry, X: Any, y: Any, groups: Any, train: IndexArray, test: IndexArray, scorers: Scorers
 ) -> Trial:
     rows = X.iloc if isinstance(X, pd.DataFrame) else X
     X_train, X_test = rows[train], rows[test]
     # With one class to learn from there is one answer, which many estimators refuse to give.
-    is_trivial = len(pd.unique(y[train])) == 1
-    estimator = DummyClassifier() if is_trivial else estimator
-    model, fit_seconds = timed(lambda: clone(estimator).fit(X_train, y[train]))
+    if is_trivial := len(pd.unique(y[train])) == 1:
+        entry = Entry(entry.label, entry.kind, DummyClassifier())
+    own_groups = None if groups is None else groups[train]
+    model, fit_seconds = timed(lambda: entry.fit(X_train, y[train], own_groups))
     labels, predict_seconds = timed(lambda: model.predict(X_test))
     predicted = pd.Index(np.sort(pd.unique(y))).get_indexer(np.ravel(labels))
     if len(predicted) != len(test) or (predicted < 0).any():

@@ -1,23 +1,21 @@
 """The command that compares shapes on a table."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer import Option
 
 from convexcover.analysis.methods import Method
 from convexcover.cli import options
+from convexcover.cli.reading import reads_table
 from convexcover.cli.terminal import say, show
-
-if TYPE_CHECKING:
-    from convexcover.storage.tables.training import TrainingTable
 
 #: A floor, a simple model and a strong one, all of which stay quick on a large table.
 USUAL_BASELINES = ["majority", "logistic", "forest"]
 
 
-@options.reads_table
+@reads_table
 def compare(
     data: options.Data,
     representation: Annotated[
@@ -36,10 +34,6 @@ def compare(
     ] = None,
     method: Annotated[Method, Option(help="How each shape is fitted, as in fit.")] = Method.TUNED,
     cv: Annotated[int, Option(min=2, metavar="N", help="How many folds.")] = 5,
-    groups: Annotated[
-        str | None,
-        Option(metavar="COL", help="Keep rows with the same value here in one fold. No feature."),
-    ] = None,
     scoring: Annotated[
         str | None,
         Option(metavar="NAME", help="Rank by this scikit-learn scorer, such as f1_macro."),
@@ -68,25 +62,22 @@ def compare(
     outputs = output or []
     for path in outputs:
         check_format(path)
-    for path in filter(None, [*outputs, report]):
+    written = [*outputs, *filter(None, [report])]
+    for path in written:
         check_destination(path, [data])
-    if groups is not None:
-        reading["categorical"] = [*(reading["categorical"] or ()), groups]
+    if len({path.resolve() for path in written}) < len(written):
+        raise ValueError("Two outputs name one file, so one would be lost. Name another.")
     table = load_table(data, **reading)
-    X, group_of_row = (table.X, None) if groups is None else _without_groups(table, groups)
-    about = table.summary
-    if group_of_row is not None:
-        about += f" Of those features, {group_of_row.name!r} only groups the rows."
-    say(about)
+    say(table.summary)
 
     result = comparison.compare(
-        X,
+        table.X,
         table.y,
         options.names_in(representation) or None,
         baselines=_baselines(options.names_in(baseline)),
         method=method.value,
         cv=cv,
-        groups=group_of_row,
+        groups=table.groups,
         scoring=scoring,
         class_weight=options.class_weights(class_weight, table.schema.classes),
         max_regions=max_regions,
@@ -101,18 +92,8 @@ def compare(
         result.save(path)
         say(f"Wrote {path}.")
     if report is not None:
-        result.report(report, f"Comparison on {Path(data).name}", about)
+        result.report(report, f"Comparison on {Path(data).name}", table.summary)
         say(f"Wrote {report}.")
-
-
-def _without_groups(table: "TrainingTable", key: str) -> tuple[Any, Any]:
-    from convexcover.storage.tables.grid import locate
-
-    columns = table.schema.columns
-    name = columns[locate(key, columns, "column", "--groups")]
-    if name not in table.X:
-        raise ValueError(f"Column {name!r} is the target or is dropped, so it gives no groups.")
-    return table.X.drop(columns=name), table.X[name]
 
 
 def _baselines(names: list[str]) -> list[str]:

@@ -10,6 +10,7 @@ from typer import Argument, Option
 import convexcover as cc
 from convexcover.analysis.methods import Method
 from convexcover.cli import options
+from convexcover.cli.reading import reads_rows, reads_table
 from convexcover.cli.terminal import say, show
 from convexcover.storage.writing import check_destination, write_csv
 
@@ -18,10 +19,12 @@ if TYPE_CHECKING:
 
     from convexcover.estimators.base import RegionClassifier
 
+_OTHER_FORMATS = {".arff", ".gz", ".html", ".json", ".parquet", ".tsv", ".xls", ".xlsx", ".zip"}
+
 Model = Annotated[Path, Argument(metavar="MODEL", help="A file that fit or cc.save wrote.")]
 
 
-@options.reads_table
+@reads_table
 def fit(
     data: options.Data,
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The file to write.")],
@@ -61,8 +64,19 @@ def fit(
 ) -> None:
     """Fit a classifier to a table, and save it."""
     check_destination(output, inputs=[data])
-    settings = {"cv": cv, "scoring": scoring, "max_regions": max_regions}
-    model = _classifier(method, shapes or ["hull"], settings | {"class_weight": class_weight})
+    names = [cc.get_representation(name).name for name in options.names_in(shapes or ["hull"])]
+    if len(names) > 1 and method != Method.TUNED:
+        raise ValueError(f"--method {method} takes one -r. Only --method tuned chooses among them.")
+    if reading["groups"] is not None and method != Method.TUNED:
+        raise ValueError(f"--method {method} has no folds for --groups. Use --drop in its place.")
+    model = method.classifier(
+        representation=names if len(names) > 1 else names[0],
+        cv=cv,
+        scoring=scoring,
+        max_regions=max_regions,
+        class_weight=class_weight or None,
+        random_state=seed,
+    )
 
     from convexcover.cli.model_reports import fit_report
     from convexcover.storage.tables import load_table
@@ -73,29 +87,15 @@ def fit(
         raise ValueError("Every row has the same label. Name another column with --target.")
     if class_weight:
         model.set_params(class_weight=options.class_weights(class_weight, table.schema.classes))
-    model.set_params(random_state=seed)
-    # How the fit ran is no part of the model, so these are put back before it is saved.
-    running = {"n_jobs": jobs, "verbose": sys.stderr.isatty() if progress is None else progress}
-    usual = {name: value for name, value in model.get_params().items() if name in running}
-    model.set_params(**{name: running[name] for name in usual}).fit(table.X, table.y)
-    model.set_params(**usual).table_schema_ = table.schema
+    model.set_params(n_jobs=jobs, verbose=sys.stderr.isatty() if progress is None else progress)
+    model.fit(table.X, table.y, **({} if table.groups is None else {"groups": table.groups}))
+    # How the fit ran is no part of the model.
+    model.set_params(n_jobs=None, verbose=False).table_schema_ = table.schema
     cc.save(model, output)
     show(f"{fit_report(model)}\nWrote {output}.")
 
 
-def _classifier(method: Method, shapes: list[str], settings: dict[str, Any]) -> "RegionClassifier":
-    shapes = [cc.get_representation(name).name for name in options.names_in(shapes)]
-    if len(shapes) > 1 and method != Method.TUNED:
-        raise ValueError(f"--method {method} takes one -r. Only --method tuned chooses among them.")
-    model = method.classifier(shapes if len(shapes) > 1 else shapes[0])
-    given = {name: value for name, value in settings.items() if value}
-    if unknown := [name for name in given if name not in model.get_params()]:
-        flag = unknown[0].replace("_", "-")
-        raise ValueError(f"--method {method} takes no --{flag}. Leave one of them out.")
-    return model.set_params(**given)
-
-
-@options.reads_rows
+@reads_rows
 def predict(
     model_file: Model,
     data: options.Data,
@@ -110,12 +110,15 @@ def predict(
     keep: Annotated[
         list[str] | None, options.columns_option("Copy a column, such as an ID.")
     ] = None,
+    keep_all: Annotated[bool, Option("--keep-all", help="Copy every column.")] = False,
     *,
     reading: dict[str, Any],
 ) -> None:
     """Write CSV with a prediction for each row of a table."""
     if output is not None:
         check_destination(output, inputs=[model_file, data])
+        if output.suffix.lower() in _OTHER_FORMATS:
+            raise ValueError(f"predict writes CSV, and not {output.suffix}. Name a .csv file.")
 
     from convexcover.storage.models.rows import read_for
 
@@ -124,7 +127,7 @@ def predict(
         raise ValueError(
             f"A {type(model).__name__} has no probabilities. For --proba, fit with --method tuned."
         )
-    rows = read_for(model, data, keep=keep, **reading)
+    rows = read_for(model, data, keep=keep, keep_all=keep_all, **reading)
     say(rows.summary)
     answers = _answers(model, rows.X, proba, explain)
     frame = rows.kept.join(answers, lsuffix="_kept")
@@ -149,16 +152,23 @@ def _answers(
     return pd.concat([frame.pop("prediction"), shares, frame], axis="columns")
 
 
-@options.reads_rows
+@reads_rows
 def evaluate(
-    model_file: Model, data: options.Data, target: options.Target = None, *, reading: dict[str, Any]
+    model_file: Model,
+    data: options.Data,
+    target: options.Target = None,
+    skip_unlabelled: options.SkipUnlabelled = False,
+    *,
+    reading: dict[str, Any],
 ) -> None:
     """Score a saved model on a labelled table."""
     from convexcover.cli.model_reports import score_report
     from convexcover.storage.models.rows import read_for, spelled
 
     model = cc.load(model_file)
-    rows = read_for(model, data, labelled=True, target=target, **reading)
+    rows = read_for(
+        model, data, labelled=True, target=target, skip_unlabelled=skip_unlabelled, **reading
+    )
     say(rows.summary)
     show(score_report(rows.y, spelled(model.predict(rows.X)), spelled(model.classes_)))
 

@@ -14,6 +14,7 @@ from convexcover.engine.problem import Draft, Problem
 from convexcover.engine.sample import Sample, slack_of
 from convexcover.engine.set_cover import greedy_cover
 from convexcover.engine.thinning import thin
+from convexcover.progress import SILENT, Progress
 from convexcover.protocol import Exclusion, IndexArray, Region, Representation
 
 
@@ -53,13 +54,18 @@ class ClassCovers:
 
     @classmethod
     def grow(
-        cls, sample: Sample, recipe: Recipe, rng: np.random.Generator, n_jobs: int | None = 1
+        cls,
+        sample: Sample,
+        recipe: Recipe,
+        rng: np.random.Generator,
+        n_jobs: int | None = 1,
+        progress: Progress = SILENT,
     ) -> Self:
         labels = np.unique(sample.labels).tolist()
         # Classes waste no work side by side. Workers that are left over grow seeds ahead.
         spare = max(1, effective_n_jobs(n_jobs) // len(labels))
         families = Parallel(n_jobs, prefer="threads")(
-            delayed(_grow_class)(sample, recipe, label, seed, spare)
+            delayed(_grow_class)(sample, recipe, label, seed, spare, progress)
             for label, seed in zip(labels, rng.integers(2**63, size=len(labels)), strict=True)
         )
         return cls(sample, recipe, [piece for family in families for piece in family])
@@ -105,10 +111,15 @@ class ClassCovers:
         return np.flatnonzero(self.sample.labels == piece.label)[piece.draft.members]
 
 
-def _grow_class(sample: Sample, recipe: Recipe, label: int, seed: int, n_jobs: int) -> list[Piece]:
+def _grow_class(
+    sample: Sample, recipe: Recipe, label: int, seed: int, n_jobs: int, progress: Progress
+) -> list[Piece]:
+    def report(share: float) -> None:
+        progress.step(f"{recipe.representation.name}: {share:.0%} of class {label + 1} is covered")
+
     problem, rng = recipe.problem(sample, label), np.random.default_rng(seed)
     own = np.flatnonzero(sample.labels == label)
-    family = draft_family(problem, recipe.algorithm, recipe.patience, rng, n_jobs)
+    family = draft_family(problem, recipe.algorithm, recipe.patience, rng, n_jobs, report)
     if not family:
         # No class goes without a region: it gives up the margin, and at worst the exclusion.
         family = draft_family(

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from convexcover.engine.antichain import antichain
 from convexcover.engine.exact import exact_family
-from convexcover.engine.growth import FixedOrder, NearestFirst, grow_family
+from convexcover.engine.growth import FixedOrder, NearestFirst, Report, grow_family
 from convexcover.engine.problem import Draft, Problem
 from convexcover.protocol import Exclusion, IndexArray, Region, Representation
 from convexcover.registry import get_representation
@@ -99,6 +99,8 @@ def subclass_cover(
     negatives = as_finite_points(negatives, "negatives") if np.size(negatives) else np.empty((0, d))
     if negatives.shape[1] != d:
         raise ValueError(f"The positives have {d} columns and the negatives {negatives.shape[1]}.")
+    if not isinstance(exclusion, Exclusion):
+        raise TypeError(f"exclusion must be a cc.Exclusion(...), not {exclusion!r}.")
     problem = Problem(positives, negatives, get_representation(representation), exclusion)
     family = draft_family(problem, algorithm, patience, make_rng(random_state), n_jobs)
     subclasses = tuple(Subclass(draft.members, problem.region_of(draft)) for draft in family)
@@ -114,6 +116,7 @@ def draft_family(
     patience: int,
     rng: np.random.Generator,
     n_jobs: int | None = 1,
+    report: Report | None = None,
 ) -> list[Draft]:
     """Run `algorithm`, and keep the subclasses that lie within no other."""
     if algorithm not in ALGORITHMS:
@@ -123,10 +126,10 @@ def draft_family(
     n = len(problem.positives)
     if algorithm == "exact":
         family = exact_family(problem)
-    elif algorithm == "nearest":
-        family = grow_family(problem, rng.permutation(n), NearestFirst(int(patience)), n_jobs)
     else:
-        family = grow_family(problem, rng.permutation(n), FixedOrder(rng.permutation(n)), n_jobs)
+        seeds, is_nearest = rng.permutation(n), algorithm == "nearest"
+        candidates = NearestFirst(int(patience)) if is_nearest else FixedOrder(rng.permutation(n))
+        family = grow_family(problem, seeds, candidates, n_jobs, report)
     return [family[index] for index in antichain([draft.members for draft in family], n)]
 
 

@@ -1,7 +1,7 @@
 """Algorithm 2: grow a subclass from each seed that no earlier one holds."""
 
 import bisect
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import attrs
 import numpy as np
@@ -86,6 +86,8 @@ class NearestFirst:
 
 
 Candidates = FixedOrder | NearestFirst
+#: Is told the share of the positives that is covered so far.
+Report = Callable[[float], None]
 
 
 def _in_batches(candidates: IndexArray) -> list[IndexArray]:
@@ -104,7 +106,11 @@ def _squared_distances(positives: FloatArray, seed: int) -> FloatArray:
 
 
 def grow_family(
-    problem: Problem, seeds: IndexArray, candidates: Candidates, n_jobs: int | None = None
+    problem: Problem,
+    seeds: IndexArray,
+    candidates: Candidates,
+    n_jobs: int | None = None,
+    report: Report | None = None,
 ) -> list[Draft]:
     """Grow a subclass from each of `seeds` that no earlier subclass holds."""
     covered = np.zeros(len(seeds), dtype=bool)
@@ -115,6 +121,8 @@ def grow_family(
         if draft is not None and not covered[seed]:
             covered[draft.members] = True
             family.append(draft)
+        if report is not None:
+            report(np.count_nonzero(covered) / len(seeds))
     return family
 
 

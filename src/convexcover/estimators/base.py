@@ -21,7 +21,7 @@ from convexcover.estimators.labels import encode_labels
 from convexcover.estimators.schema import Missing, Schema, Table, as_columns
 from convexcover.options import options_of, with_options
 from convexcover.protocol import FloatArray, IndexArray, Region, Representation, Storable
-from convexcover.registry import get_representation
+from convexcover.registry import get_representation, representations
 
 _OPTION = "representation__"
 #: The most coordinates that are embedded at once.
@@ -159,14 +159,23 @@ class RegionClassifier(ClassifierMixin, BaseEstimator):
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         params = super().get_params(deep)
         if deep:
-            params |= {_OPTION + k: v for k, v in options_of(self.representation).items()}
+            shape = self.representation
+            shape = representations().get(shape) if isinstance(shape, str) else shape
+            params |= {_OPTION + name: value for name, value in options_of(shape).items()}
         return params
 
     def set_params(self, **params: Any) -> Self:
         options = {k.removeprefix(_OPTION): v for k, v in params.items() if k.startswith(_OPTION)}
         super().set_params(**{k: v for k, v in params.items() if not k.startswith(_OPTION)})
         if options:
-            self.representation = with_options(get_representation(self.representation), options)
+            if isinstance(self.representation, list | tuple):
+                raise ValueError(
+                    f"{_OPTION}NAME cannot tell which of several shapes it is for. "
+                    "List them as objects, each with its options."
+                )
+            shape = get_representation(self.representation)
+            if (changed := with_options(shape, options)) is not shape:  # else a name stays one
+                self.representation = changed
         return self
 
     def __sklearn_is_fitted__(self) -> bool:

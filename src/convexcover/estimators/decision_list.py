@@ -16,6 +16,7 @@ from convexcover.estimators.embedding import Embedding
 from convexcover.estimators.insight.lists import value_sets
 from convexcover.estimators.scaling import Scale
 from convexcover.estimators.schema import Missing, Schema, Table
+from convexcover.progress import Progress
 from convexcover.protocol import BoolArray, FloatArray, IndexArray, Representation
 from convexcover.registry import get_representation
 
@@ -51,6 +52,8 @@ class DecisionListClassifier(RegionClassifier):
         Draws the folds under "nearest".
     n_jobs : int or None
         Workers, under joblib. The model does not depend on their number.
+    verbose : bool
+        Show progress on standard error.
 
     Attributes
     ----------
@@ -79,6 +82,7 @@ class DecisionListClassifier(RegionClassifier):
         missing: Missing = "fill",
         random_state: RandomState = None,
         n_jobs: int | None = None,
+        verbose: bool = False,
     ) -> None:
         self.representation = representation
         self.uncovered = uncovered
@@ -87,6 +91,7 @@ class DecisionListClassifier(RegionClassifier):
         self.missing = missing
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.verbose = verbose
 
     def fit(self, X: Any, y: Any) -> Self:
         """Build the list for `y` from `X`, an array or a pandas or polars frame."""
@@ -104,7 +109,9 @@ class DecisionListClassifier(RegionClassifier):
         if self.catch_all_:
             rules = paper_rules(examples, shape, slack)
         else:
-            rules = nearest_rules(examples, shape, slack, make_rng(self.random_state), self.n_jobs)
+            with Progress(self.verbose) as progress:
+                rng = make_rng(self.random_state)
+                rules = nearest_rules(examples, shape, slack, rng, self.n_jobs, progress)
         self.allowed_ = np.array([rule.allowed for rule in rules])
         members = [rule.members for rule in rules]
         sizes = np.array([len(rows) for rows in members], dtype=np.float64)

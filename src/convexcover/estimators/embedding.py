@@ -4,6 +4,7 @@ Numeric columns come first, scaled. Each categorical column follows, as a few co
 learned metric may then weigh, drop or mix these *features*.
 """
 
+from collections.abc import Iterable
 from typing import Self
 
 import attrs
@@ -58,19 +59,23 @@ class Embedding:
         schema: Schema,
         table: Table,
         scale: Scale | None,
-        codebooks: tuple[FloatArray, ...] | None = None,
+        codebooks: Iterable[FloatArray] | None = None,
     ) -> Self:
         """Fit the scales to `table`. Categories are one-hot unless `codebooks` are given."""
         if codebooks is None:
-            if (width := len(schema.numeric) + sum(map(len, schema.categories))) > MAX_FEATURES:
-                raise ValueError(
-                    f"The columns and their categories make {width:,} features, and the limit is "
-                    f"{MAX_FEATURES:,}. Drop columns that are IDs or free text."
-                )
             columns = zip(table.codes.T, schema.categories, strict=True)
-            codebooks = tuple(one_hot(codes, len(categories)) for codes, categories in columns)
+            codebooks = (one_hot(codes, len(categories)) for codes, categories in columns)
+        # Counted as they are made, since too many would not even fit into memory.
+        books, width = [], len(schema.numeric)
+        for book in codebooks:
+            books.append(book)
+            if (width := width + book.shape[1]) > MAX_FEATURES:
+                raise ValueError(
+                    f"The columns and their categories make more than the limit of "
+                    f"{MAX_FEATURES:,} features. Drop columns that are IDs or free text."
+                )
         scales = tuple(ColumnScale.learn(column, scale) for column in table.numbers.T)
-        return cls(schema, scales, codebooks)
+        return cls(schema, scales, tuple(books))
 
     def features(self, table: Table) -> FloatArray:
         """Return the coordinates before the metric, (n, n_features)."""

@@ -1,6 +1,7 @@
-"""Labels of any type, as class indices."""
+"""Labels of any type, as class indices, and the weights of the classes."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,9 @@ from numpy.typing import NDArray
 from sklearn.utils import column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
-from convexcover.protocol import IndexArray
+from convexcover.protocol import FloatArray, IndexArray
+
+ClassWeight = Literal["balanced"] | Mapping[Any, float] | None
 
 
 def encode_labels(y: Any, n_rows: int) -> tuple[NDArray[Any], IndexArray]:
@@ -38,3 +41,24 @@ def encode_labels(y: Any, n_rows: int) -> tuple[NDArray[Any], IndexArray]:
             raise ValueError(f"The label in {column}, row {row} (counting from 0) is infinity.")
         check_classification_targets(classes[labels])
     return classes.astype(values.dtype) if values.dtype.kind in "SU" else classes, labels
+
+
+def class_weights(given: ClassWeight, classes: NDArray[Any], labels: IndexArray) -> FloatArray:
+    """Return a weight for each class, such that the rows weigh 1 on average."""
+    counts = np.bincount(labels)
+    if given is None:
+        return np.ones(len(counts))
+    if isinstance(given, Mapping):
+        names = classes.tolist()
+        # A label that is absent is no fault if all the others are named: this may be a fold.
+        unknown = [label for label in given if label not in names]
+        if unknown and any(label not in given for label in names):
+            raise ValueError(f"class_weight names {unknown[0]!r}; the classes are {names}.")
+        weights = np.array([given.get(label, 1) for label in names], dtype=float)
+    elif isinstance(given, str) and given == "balanced":
+        weights = 1 / counts
+    else:
+        raise ValueError(f'class_weight must be "balanced", a dict or None, not {given!r}.')
+    if not (np.isfinite(weights) & (weights > 0)).all():
+        raise ValueError(f"class_weight must be positive and finite, not {given}.")
+    return weights * len(labels) / (weights @ counts)

@@ -20,7 +20,7 @@ MAX_MAGNITUDE = 1e100
 #: The codes of an empty cell, and of a category that training never saw.
 GAP, UNSEEN = -1, -2
 
-_ALIASES = {"False": "0", "True": "1", "0": "False", "1": "True"}
+_TRUTHS = {"false": 0, "0": 0, "true": 1, "1": 1}
 _NUMBERS = {"empty", "integer", "floating", "mixed-integer-float", "decimal"}
 _CATEGORIES = {"string", "boolean", "bytes", "categorical", "mixed", "mixed-integer"}
 
@@ -219,9 +219,10 @@ def _categories(column: pd.Series, name: str) -> tuple[str, ...]:
 def _encode(column: pd.Series, categories: tuple[str, ...]) -> IndexArray:
     known = {category: code for code, category in enumerate(categories)}
     # Booleans turn into 0 and 1 on many ways between fit and predict, and back.
-    known = {_ALIASES[text]: code for text, code in known.items() if text in _ALIASES} | known
+    truths = {_TRUTHS[t.lower()]: code for t, code in known.items() if t.lower() in _TRUTHS}
     positions, found = _factorize(column)
-    return np.array([*(known.get(text, UNSEEN) for text in found), GAP])[positions]
+    codes = [known.get(text, truths.get(_TRUTHS.get(text.lower(), -1), UNSEEN)) for text in found]
+    return np.array([*codes, GAP])[positions]
 
 
 def _factorize(column: pd.Series) -> tuple[IndexArray, list[str]]:

@@ -1,8 +1,8 @@
 """The convex subclass method as a classifier."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable
 from numbers import Integral, Real
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.utils import check_scalar
@@ -11,62 +11,17 @@ from convexcover.engine.classes import ClassCovers, Recipe
 from convexcover.engine.cover import PATIENCE, Algorithm, RandomState, make_rng
 from convexcover.engine.editing import edit, neighbour_leads
 from convexcover.engine.sample import Sample
-from convexcover.estimators.base import RegionClassifier
+from convexcover.estimators.covering import CoverClassifier
 from convexcover.estimators.embedding import Embedding
+from convexcover.estimators.labels import ClassWeight, class_weights
 from convexcover.estimators.scaling import Scale
 from convexcover.estimators.schema import Missing
-from convexcover.protocol import Exclusion, FloatArray, IndexArray, Representation
+from convexcover.progress import Progress
+from convexcover.protocol import Exclusion, Representation
 from convexcover.registry import get_representation
-
-ClassWeight = Literal["balanced"] | Mapping[Any, float] | None
 
 #: How many neighbours vote when the class weights differ and `edit` is not given.
 VOTERS = 9
-
-
-class CoverClassifier(RegionClassifier):
-    """A classifier whose regions cover each class against the rest."""
-
-    class_weight: ClassWeight
-    max_regions: int | None
-
-    def _class_weights(self, labels: IndexArray) -> FloatArray:
-        """Return a weight for each class, such that the rows weigh 1 on average."""
-        counts = np.bincount(labels)
-        if self.class_weight is None:
-            return np.ones(len(counts))
-        if isinstance(self.class_weight, Mapping):
-            classes = self.classes_.tolist()
-            # A label that is absent is no fault if all the others are named: this may be a fold.
-            unknown = [label for label in self.class_weight if label not in classes]
-            if unknown and any(label not in self.class_weight for label in classes):
-                raise ValueError(f"class_weight names {unknown[0]!r}; the classes are {classes}.")
-            weights = np.array([self.class_weight.get(label, 1) for label in classes], dtype=float)
-        elif isinstance(self.class_weight, str) and self.class_weight == "balanced":
-            weights = 1 / counts
-        else:
-            raise ValueError(
-                f'class_weight must be "balanced", a dict or None, not {self.class_weight!r}.'
-            )
-        if not (np.isfinite(weights) & (weights > 0)).all():
-            raise ValueError(f"class_weight must be positive and finite, not {self.class_weight}.")
-        return weights * len(labels) / (weights @ counts)
-
-    def _check_max_regions(self) -> None:
-        if self.max_regions is not None:
-            check_scalar(self.max_regions, "max_regions", Integral)
-            if self.max_regions < len(self.classes_):
-                raise ValueError(
-                    f"max_regions={self.max_regions} is too few: "
-                    f"each of the {len(self.classes_)} classes needs a region."
-                )
-
-    def _keep_covers(self, embedding: Embedding, covers: ClassCovers, rows: IndexArray) -> Self:
-        """End a fit whose sample was made from these training `rows`."""
-        sample, pieces = covers.sample, covers.pieces
-        members = [rows[each] for each in sample.rows_of([piece.members for piece in pieces])]
-        points = (sample.points[covers.defining_points(piece)] for piece in pieces)
-        return self._keep(embedding, covers.atlas(), covers.labels, members, points)
 
 
 class SubclassClassifier(CoverClassifier):
@@ -107,6 +62,8 @@ class SubclassClassifier(CoverClassifier):
     random_state : int, Generator, RandomState or None
     n_jobs : int or None
         Workers, under joblib. The model does not depend on their number.
+    verbose : bool
+        Show progress on standard error.
     """
 
     def __init__(
@@ -128,6 +85,7 @@ class SubclassClassifier(CoverClassifier):
         missing: Missing = "fill",
         random_state: RandomState = None,
         n_jobs: int | None = None,
+        verbose: bool = False,
     ) -> None:
         self.representation = representation
         self.algorithm = algorithm
@@ -145,6 +103,7 @@ class SubclassClassifier(CoverClassifier):
         self.missing = missing
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.verbose = verbose
 
     def fit(self, X: Any, y: Any) -> Self:
         """Cover each class of `y` in `X`, an array or a pandas or polars frame."""
@@ -155,14 +114,18 @@ class SubclassClassifier(CoverClassifier):
         schema, table, labels = self._read_training(X, y)
         self._check_max_regions()
 
-        embedding, weights = Embedding.learn(schema, table, self.scale), self._class_weights(labels)
+        weights = class_weights(self.class_weight, self.classes_, labels)
+        embedding = Embedding.learn(schema, table, self.scale)
         sample = Sample.merge(embedding.points(table), labels, weights[labels])
         if voters := VOTERS if self.edit is None and np.ptp(weights) > 0 else self.edit:
             sample = edit(sample, neighbour_leads(sample, voters))
-        covers = ClassCovers.grow(sample, recipe, make_rng(self.random_state), self.n_jobs)
-        if self.min_gain is not None or self.max_regions is not None:
-            covers = covers.prune(self.min_gain or 0, self.max_regions)
-        covers = covers.enclose(self.thin, self.n_jobs)
+        with Progress(self.verbose) as progress:
+            progress.stage(f"{shape.name}: covering {len(sample):,} points")
+            rng = make_rng(self.random_state)
+            covers = ClassCovers.grow(sample, recipe, rng, self.n_jobs, progress)
+            if self.min_gain is not None or self.max_regions is not None:
+                covers = covers.prune(self.min_gain or 0, self.max_regions)
+            covers = covers.enclose(self.thin, self.n_jobs)
         return self._keep_covers(embedding, covers, np.arange(len(table)))._summarise(table, labels)
 
     def _check_steps(self) -> None:

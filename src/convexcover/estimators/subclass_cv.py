@@ -1,8 +1,7 @@
 """The classifier that chooses its own settings."""
 
-import contextlib
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from typing import Any, Self
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any, NamedTuple, Self
 
 import attrs
 import numpy as np
@@ -12,18 +11,29 @@ from scipy.special import softmax
 from convexcover.engine.cover import RandomState, make_rng
 from convexcover.estimators.base import favour
 from convexcover.estimators.calibration import Calibration
+from convexcover.estimators.covering import CoverClassifier
+from convexcover.estimators.labels import ClassWeight, class_weights
 from convexcover.estimators.schema import Missing, Table
-from convexcover.estimators.subclass import ClassWeight, CoverClassifier
 from convexcover.estimators.tuning.judging import Judge
 from convexcover.estimators.tuning.rows import Rows, inner_folds
 from convexcover.estimators.tuning.search import Result, Search
 from convexcover.estimators.tuning.settings import Geometry, Settings, Smoothing, Space, grow
 from convexcover.estimators.tuning.threads import one_blas_thread
+from convexcover.progress import Progress
 from convexcover.protocol import FloatArray, Representation
 from convexcover.registry import get_representation
 
 #: The most rows that the final cover is grown on.
 MOST_ROWS = 50_000
+
+
+class _Choice(NamedTuple):
+    """What the search settles. The calibration counts in typical distances between the classes."""
+
+    shape: Representation
+    settings: Settings
+    smoothing: Smoothing | None
+    calibration: Calibration
 
 
 class SubclassClassifierCV(CoverClassifier):
@@ -40,16 +50,15 @@ class SubclassClassifierCV(CoverClassifier):
         The inner folds. None takes stratified folds of a third: from one on large data to six
         on small data, or where a few heavily weighted rows decide the score.
     scoring : str, scorer or None
-        What to maximise, over the rows of all folds together. None is minus the Brier score. A
-        scorer of your own gets stored predictions, and row numbers in place of X.
+        What to maximise, over the rows of all folds together. None is minus the Brier score.
+        ``"f1:yes"`` and the like name the positive class. A scorer of your own gets stored
+        predictions, and row numbers in place of X.
     class_weight : dict, "balanced" or None
         Weighs the rows in votes, gains, the default score and the probabilities.
     max_regions : int or None
         The most regions to keep. Each class keeps at least one.
-    categorical, missing, random_state, n_jobs
+    categorical, missing, random_state, n_jobs, verbose
         As for `SubclassClassifier`.
-    verbose : bool
-        Show progress on standard error.
 
     Attributes
     ----------
@@ -90,32 +99,30 @@ class SubclassClassifierCV(CoverClassifier):
         self.verbose = verbose
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Search, then cover each class of `y` in `X`. `groups` go to the splitter in `cv`."""
+        """Search, then cover each class of `y` in `X`.
+
+        Rows with the same value in `groups`, such as a patient's, stay together in the inner folds.
+        """
         shapes = self._shapes()
         schema, table, labels = self._read_training(X, y)
         self._check_max_regions()
-        rows = Rows(
-            schema, table, labels, self._class_weights(labels)[labels], np.arange(len(table))
-        )
+        weights = class_weights(self.class_weight, self.classes_, labels)[labels]
+        rows = Rows(schema, table, labels, weights, np.arange(len(table)))
         rng = make_rng(self.random_state)
-        with one_blas_thread, _progress(self.verbose) as announce:
-            shape, settings, smoothing = self._search(rows, shapes, groups, rng, announce)
+        with one_blas_thread, Progress(self.verbose) as progress:
+            shape, settings, smoothing, calibration = self._search(
+                rows, shapes, groups, rng, progress
+            )
             rows = rows.sample(MOST_ROWS, rng)
-            announce(f"{shape.name}: covering {len(rows):,} rows")
+            progress.stage(f"{shape.name}: covering {len(rows):,} rows")
             seed = int(rng.integers(2**63))
             space = Space.learn(rows, settings.geometry, seed)
-            leads = (
-                None
-                if smoothing is None or settings.edit is None
-                else space.leads(smoothing, self.n_jobs)
-            )
-            covers, unit = grow(space.sample, leads, shape, settings, seed, self.n_jobs)
+            leads = None if smoothing is None else space.leads(smoothing, self.n_jobs)
+            covers, unit = grow(space.sample, leads, shape, settings, seed, self.n_jobs, progress)
             covers = covers.prune(settings.min_gain, self.max_regions)
             covers = covers.enclose(settings.thin, self.n_jobs)
         self.best_params_ = _params(shape, settings)
-        self.calibration_ = attrs.evolve(
-            self.calibration_, softness=self.calibration_.softness * unit
-        )
+        self.calibration_ = attrs.evolve(calibration, softness=calibration.softness * unit)
         self._keep_covers(space.embedding, covers, rows.positions)
         return self._summarise(table, labels, rows.positions)
 
@@ -142,21 +149,23 @@ class SubclassClassifierCV(CoverClassifier):
         shapes: list[Representation],
         groups: Any,
         rng: np.random.Generator,
-        announce: Callable[[str], None],
-    ) -> tuple[Representation, Settings, Smoothing | None]:
+        progress: Progress,
+    ) -> _Choice:
         """Choose the settings, and record what was tried."""
         folds = inner_folds(rows, self.cv, groups, rng)
         if not folds or len(self.classes_) == 1:  # there is nothing to validate
             self.cv_results_, self.best_score_ = _table([]), np.nan
-            self.calibration_ = Calibration(sharpness=2.0, softness=1.0)
-            return shapes[0], Settings(Geometry("range"), edit=None), None
+            untuned = Settings(Geometry("range"), edit=None)
+            return _Choice(shapes[0], untuned, None, Calibration(sharpness=2.0, softness=1.0))
         judge = Judge(folds, self.classes_, self.scoring)
         with Parallel(self.n_jobs, prefer="threads") as parallel:
-            search = Search(folds, judge, self.max_regions, parallel, announce)
+            search = Search(folds, judge, self.max_regions, parallel, progress)
             best = max(map(search.tune, shapes), key=lambda result: result.merit)
         self.cv_results_, self.best_score_ = _table(search.results), best.score
-        self.calibration_ = Calibration.fit(best.distances, judge.labels, judge.weights)
-        return best.representation, best.settings, search.smoothing(best.settings.geometry)
+        settings = best.settings
+        smoothing = None if settings.edit is None else search.smoothing(settings.geometry)
+        calibration = Calibration.fit(best.distances, judge.labels, judge.weights)
+        return _Choice(best.representation, settings, smoothing, calibration)
 
 
 def _params(shape: Representation, settings: Settings) -> dict[str, Any]:
@@ -176,20 +185,3 @@ def _table(results: Sequence[Result]) -> dict[str, list[Any]]:
         "mean_n_regions": [result.n_regions for result in results],
         "rank_test_score": [1 + sum(other > merit for other in merits) for merit in merits],
     }
-
-
-@contextlib.contextmanager
-def _progress(verbose: bool) -> Iterator[Callable[[str], None]]:
-    if not verbose:
-        yield lambda stage: None
-        return
-    from rich.console import Console
-    from rich.text import Text
-
-    # In a notebook, rich's own live display would need ipywidgets.
-    console = Console(stderr=True, force_jupyter=False)
-    if console.is_terminal:
-        with console.status("") as status:
-            yield lambda stage: status.update(Text(stage))
-    else:
-        yield lambda stage: console.print(Text(stage))

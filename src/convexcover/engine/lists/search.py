@@ -16,7 +16,9 @@ from convexcover.engine.editing import edit, neighbour_leads
 from convexcover.engine.lists.jury import LIST_DOUBT, Jury, Proposal
 from convexcover.engine.lists.rules import Examples, Rule, count_strays
 from convexcover.engine.sample import Sample, from_median
+from convexcover.progress import SILENT, Progress
 from convexcover.protocol import BoolArray, Representation
+from convexcover.wording import counted
 
 #: The ways to edit: how many neighbours vote, and the lead that a point's label needs.
 EDITS = ((5, 0.0), (15, 0.2))
@@ -34,6 +36,7 @@ def nearest_rules(
     slack: float,
     rng: np.random.Generator,
     n_jobs: int | None = None,
+    progress: Progress = SILENT,
 ) -> list[Rule]:
     """Return the rules in order, the default last."""
     # A rule for a class that wins nowhere would take the rows of the class that outvotes it.
@@ -44,7 +47,11 @@ def nearest_rules(
     jury = Jury.draw(distinct, shape, slack, rng)
     builder = Builder(distinct, _near_their_class(distinct), jury, int(rng.integers(2**31)))
     with Parallel(n_jobs, prefer="threads") as parallel:
-        rules = builder.prune(builder.extend(builder.open(parallel), parallel))
+        progress.stage(f"{shape.name}: a rule for each class")
+        rules = builder.open(parallel)
+        progress.stage(f"{shape.name}: rules for the errors")
+        rules = builder.prune(builder.extend(rules, parallel))
+        progress.stage(f"{shape.name}: enclosing {counted(len(rules), 'rule')}")
         members = votes.rows_of([np.flatnonzero(rule.members) for rule in rules])
         regions = parallel(delayed(shape.enclose)(examples.points[rows]) for rows in members)
     return [

@@ -1,5 +1,7 @@
 """Coordinates for columns with too many categories to give each an axis."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from convexcover.estimators.embedding import one_hot
@@ -9,10 +11,10 @@ from convexcover.protocol import FloatArray, IndexArray
 MOST_AXES = 32
 
 
-def learn_codebooks(rows: Rows) -> tuple[FloatArray, ...]:
+def learn_codebooks(rows: Rows) -> Iterator[FloatArray]:
     """Make one-hot codebooks, but place the categories of a wide column by their classes."""
     n_classes = rows.labels.max() + 1
-    return tuple(
+    return (
         one_hot(codes, len(categories))
         if len(categories) <= max(MOST_AXES, n_classes)
         else _class_profiles(codes, len(categories) + 2, rows.labels)

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.metrics import get_scorer
 
 from convexcover.estimators.calibration import Calibration
+from convexcover.estimators.scoring import scorer_for
 from convexcover.estimators.tuning.rows import InnerFold
 from convexcover.estimators.tuning.trials import brier
 from convexcover.protocol import FloatArray, IndexArray
@@ -25,7 +25,7 @@ class Judge:
         self.labels = np.concatenate([fold.validation.labels for fold in folds])
         self.weights = np.concatenate([fold.validation.weights for fold in folds])
         self.classes = classes
-        self.scorer = None if scoring is None else get_scorer(scoring)
+        self.scorer = None if scoring is None else scorer_for(scoring, classes)
 
     def scores(self, distances: FloatArray) -> tuple[float, float, float]:
         """Return the score, the Brier score and the accuracy, for distances to each class."""

@@ -1,5 +1,6 @@
 """Labelled rows: sampling them, and splitting them into folds."""
 
+import itertools
 import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple, Self
@@ -10,6 +11,7 @@ import pandas as pd
 from sklearn.model_selection import check_cv
 
 from convexcover.engine.sample import rank_in_class
+from convexcover.estimators.folds import dealt_splits, group_codes
 from convexcover.estimators.schema import Schema, Table
 from convexcover.protocol import FloatArray, IndexArray
 
@@ -70,10 +72,8 @@ class InnerFold(NamedTuple):
 def inner_folds(rows: Rows, cv: Any, groups: Any, rng: np.random.Generator) -> list[InnerFold]:
     """Split `rows` as `cv` says, and sample the folds that are large."""
     is_ours = cv is None or pd.api.types.is_integer(cv)
-    if is_ours and groups is not None:
-        raise ValueError("groups needs a splitter that uses them, such as cv=GroupKFold(3).")
     splits = (
-        _stratified_splits(rows, cv, rng)
+        _own_splits(rows, cv, groups, rng)
         if is_ours
         else check_cv(cv).split(rows.table.numbers, rows.labels, groups)
     )
@@ -90,19 +90,13 @@ def inner_folds(rows: Rows, cv: Any, groups: Any, rng: np.random.Generator) -> l
     return folds
 
 
-def _stratified_splits(
-    rows: Rows, n_folds: int | None, rng: np.random.Generator
+def _own_splits(
+    rows: Rows, n_folds: int | None, groups: Any, rng: np.random.Generator
 ) -> Iterator[tuple[IndexArray, IndexArray]]:
-    """Deal each class out in turn. Unlike StratifiedKFold, this takes classes of any size."""
     if n_folds is not None and n_folds < 2:
         raise ValueError(f"cv must be at least 2 folds, not {n_folds}.")
-    labels, parts = rows.labels, n_folds or 3
+    codes, n_parts = None if groups is None else group_codes(groups, len(rows)), n_folds or 3
     # Where a few heavy rows decide the score, the rest count for little (Kish's effective size).
     effective = rows.weights.sum() ** 2 / np.square(rows.weights).sum()
-    alone = np.bincount(labels)[labels] == 1
-    for fold in range(n_folds or min(MOST_FOLDS, math.ceil(parts * ENOUGH_SCORED / effective))):
-        if fold % parts == 0:
-            dealt = np.lexsort((rng.random(len(labels)), labels))
-        held_out = np.zeros(len(labels), dtype=bool)
-        held_out[dealt[fold % parts :: parts]] = True
-        yield np.flatnonzero(~held_out | alone), np.flatnonzero(held_out & ~alone)
+    n_folds = n_folds or min(MOST_FOLDS, math.ceil(n_parts * ENOUGH_SCORED / effective))
+    return itertools.islice(dealt_splits(rows.labels, codes, n_parts, rng), n_folds)

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from convexcover.estimators.tuning.judging import Judge
 from convexcover.estimators.tuning.rows import InnerFold
 from convexcover.estimators.tuning.settings import Geometry, Settings, Smoothing
 from convexcover.estimators.tuning.trials import GAINS, Staging, stage, trial
+from convexcover.progress import Progress
 from convexcover.protocol import FloatArray, Representation, traits_of
 
 #: Geometries that keep the columns apart, and those that mix them, for isotropic shapes.
@@ -60,16 +61,16 @@ class Search:
         judge: Judge,
         max_regions: int | None,
         parallel: Parallel,
-        announce: Callable[[str], None],
+        progress: Progress,
     ) -> None:
         self.results: list[Result] = []
         self._folds, self._judge, self._max_regions = folds, judge, max_regions
-        self._parallel, self._announce = parallel, announce
+        self._parallel, self._progress = parallel, progress
         self._stagings: dict[Geometry, list[Staging]] = {}
 
     def tune(self, shape: Representation) -> Result:
         """Return the best result for one representation."""
-        self._announce(f"{shape.name}: scaling and metric")
+        self._progress.stage(f"{shape.name}: scaling and metric")
         shortlist = self._shortlist(shape)
         best = self._best(shape, [Settings(geometry) for geometry in shortlist])
         if self._judge.scorer is not None:
@@ -77,15 +78,15 @@ class Search:
             balanced = best.geometry._replace(balance=True)
             self._stage([balanced])
             best = self._best(shape, [Settings(balanced)])
-        self._announce(f"{shape.name}: editing")
+        self._progress.stage(f"{shape.name}: editing")
         best = self._best(shape, [best._replace(edit=edit) for edit in EDITS])
-        self._announce(f"{shape.name}: margin")
+        self._progress.stage(f"{shape.name}: margin")
         best = self._best(shape, [best._replace(margin=margin) for margin in MARGINS])
         for narrower, wider in itertools.pairwise(WIDE_MARGINS):
             if best.margin == narrower:
                 best = self._best(shape, [best._replace(margin=wider)])
         if traits_of(shape).support_size is None:  # else a region's size is bounded anyway
-            self._announce(f"{shape.name}: thinning")
+            self._progress.stage(f"{shape.name}: thinning")
             self._best(shape, [best._replace(thin=share) for share in THINNINGS])
         return self._leader(shape)
 

@@ -15,6 +15,7 @@ from convexcover.estimators.scaling import Scale
 from convexcover.estimators.tuning.codebooks import learn_codebooks
 from convexcover.estimators.tuning.metrics import MetricKind, learn_metric
 from convexcover.estimators.tuning.rows import Rows
+from convexcover.progress import SILENT, Progress
 from convexcover.protocol import Exclusion, FloatArray, Representation
 
 #: The smooth votes among which validation chooses.
@@ -92,6 +93,7 @@ def grow(
     settings: Settings,
     seed: int,
     n_jobs: int | None = 1,
+    progress: Progress = SILENT,
 ) -> tuple[ClassCovers, float]:
     """Edit and cover `sample`. Also return the typical distance between its classes."""
     if leads is not None and settings.edit is not None:
@@ -99,4 +101,4 @@ def grow(
     unit = typical_clearance(sample)
     exclusion = Exclusion(margin=settings.margin * unit)
     recipe = Recipe(representation, "nearest", exclusion)
-    return ClassCovers.grow(sample, recipe, np.random.default_rng(seed), n_jobs), unit
+    return ClassCovers.grow(sample, recipe, np.random.default_rng(seed), n_jobs, progress), unit

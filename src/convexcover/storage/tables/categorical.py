@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from convexcover.storage.tables.cells import NO_CATEGORY, NO_LABEL, is_number
-from convexcover.storage.tables.grid import Column, tidy
+from convexcover.storage.tables.grid import Column, Grid, Integers, tidy
 from convexcover.wording import quoted
 
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
@@ -30,19 +30,34 @@ def read_categories(column: Column, known: Sequence[Any] = ()) -> pd.Categorical
     return pd.Categorical.from_codes(recoded[codes], categories)
 
 
-def read_labels(column: Column, known: Sequence[Any] = (), literal: bool = False) -> pd.Series:
-    """Return the column as labels. With `literal`, ``NA`` is a class even among numbers."""
+def _unlabelled(column: Column, known: Sequence[Any] = (), literal: bool = False) -> Integers:
+    """Find the cells that hold no label. With `literal`, ``NA`` is a class even among numbers."""
     texts, codes = column.levels
     missing = _missing_labels(texts, literal or column.kind == "categorical") - set(map(str, known))
-    absent = np.flatnonzero(np.array([text in missing for text in texts])[codes])
-    if len(absent):
+    return np.flatnonzero(np.array([text in missing for text in texts])[codes])
+
+
+def without_unlabelled(
+    grid: Grid, target: str, known: Sequence[Any] = (), literal: bool = False
+) -> Grid:
+    """Leave out the rows that have no label in the column `target`."""
+    absent = _unlabelled(grid.find(target, "--target"), known, literal)
+    if len(absent) == len(grid.rows):
+        raise ValueError(f"Column {quoted(target)} holds no label at all. Name another --target.")
+    return grid.without(absent, "unlabelled row")
+
+
+def read_labels(column: Column, known: Sequence[Any] = (), literal: bool = False) -> pd.Series:
+    """Return the column as labels, of which none may be missing."""
+    texts, codes = column.levels
+    if len(absent := _unlabelled(column, known, literal)):
         text, row = texts[codes[absent[0]]], column.rows[absent[0]]
         more = f" and {len(absent) - 1:,} more" if len(absent) > 1 else ""
         name = quoted(column.name)
         other = f"--categorical {name} if {text} is a class" if text not in NO_LABEL else None
         raise ValueError(
             f"The target column {name} has no label in row {row}{more}. Fill it in, or give "
-            f"--skip-rows {row}, or {other or 'another --target'}."
+            f"--skip-unlabelled, or {other or 'another --target'}."
         )
     values = respell(texts, known)
     if not any(isinstance(label, str) for label in known):
@@ -63,7 +78,8 @@ def _missing_labels(texts: list[str], literal: bool) -> frozenset[str]:
 def respell(texts: Sequence[str | None], known: Collection[Any]) -> list[Any]:
     """Replace each text by the known value that is spelled so, or else the only one that fits.
 
-    A spreadsheet turns ``01`` into ``1`` and ``true`` into ``TRUE``, and pandas ``1`` into ``1.0``.
+    A spreadsheet turns ``01`` into ``1`` and ``true`` into ``TRUE``, pandas ``1`` into ``1.0``,
+    and a database ``TRUE`` into ``1``.
     """
     if not known:
         return list(texts)
@@ -83,6 +99,8 @@ def respell(texts: Sequence[str | None], known: Collection[Any]) -> list[Any]:
 
 def _meaning(text: str) -> Decimal | str:
     folded = unicodedata.normalize("NFKC", text).casefold()
+    if folded in ("true", "false"):
+        return Decimal(folded == "true")
     try:
         return Decimal(text.replace(",", ".")) if is_number(text) else folded
     except InvalidOperation:

@@ -6,6 +6,7 @@ import re
 NO_LABEL = frozenset(
     {"", "?", "NaN", "nan", "<NA>", "\\N"}
     | {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
+    | {"#NV", "#N/D", "#N/B", "#WERT!", "#VALEUR!", "#¡VALOR!", "#¡DIV/0!"}
 )
 #: Missing among words. Only the usual spellings count: "Na" and "None" are real categories.
 NO_CATEGORY = NO_LABEL | {"NA", "N/A", "n/a", "NULL", "null", "NaT"}
@@ -18,7 +19,9 @@ GROUP_MARKS = " '’\u00a0\u2009\u202f"
 
 
 def _number(decimal: str, thousands: str) -> str:
-    whole = rf"(?:[1-9][0-9]{{0,2}}(?:[{thousands}{GROUP_MARKS}][0-9]{{3}})+|[0-9]+)"
+    grouped = rf"[1-9][0-9]{{0,2}}(?:[{thousands}{GROUP_MARKS}][0-9]{{3}})+"
+    lakhs = "|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}" if thousands == "," else ""
+    whole = rf"(?:{grouped}{lakhs}|[0-9]+)"
     digits = rf"(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)"
     return rf"[-+−]?{digits}(?:[eE][-+]?[0-9]+)?"
 
@@ -27,16 +30,23 @@ def _number(decimal: str, thousands: str) -> str:
 NUMBERS = {".": _number(".", ","), ",": _number(",", ".")}
 
 _NUMBER = re.compile(rf"{NUMBERS['.']}|{NUMBERS[',']}|[-+]?(?i:inf|infinity)")
+_CURRENCY = r"[A-Z]{0,2}[$€£¥₹₩₽₺₪₫₱₦]|USD|EUR|GBP|CHF|CAD|AUD|INR|JPY|CNY|kr\.?|Rs\.?"
 _QUANTITY = re.compile(
-    r"[-+−(]?(?:[$€£¥₹]|USD|EUR|GBP|CHF)? ?[-+−]?\d[\d.,]*+(?:\s\d{3}[\d.,]*+)*+"
-    r"(?!st$|nd$|rd$|th$)\s?(?:[^\d\s]{1,8}[23]?)?"
+    rf"[-+−(]?({_CURRENCY})?\s?[-+−]?\d[\d.,]*+(?:\s\d{{3}}[\d.,]*+)*+"
+    r"(?!st$|nd$|rd$|th$)\s?([^\d\s)]{1,8}[23]?|[^\d\s]{1,8}/\S{1,16}?)?\)?"
 )
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?(?: ?(?:z|utc|[-+]\d\d:?\d\d))?"
+_ZONE = r"(?:z|utc|gmt|[a-z]{1,3}t)? ?(?:[-+]\d\d?(?::?\d\d)?)?"
+_TIME = rf"\d\d?:[0-5]\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)? ?{_ZONE}"
+_DAYS = (
+    r"\d{4}([-/.])\d\d?\1\d\d?",
+    r"\d\d?([-/.])\d\d?\2(?:\d\d){1,2}",
+    rf"\d\d?[- ]?{_MONTH}[- ]?\d{{2,4}}",
+    rf"{_MONTH} \d\d?,? \d{{4}}",
+    r"\d\d?\.? (?:de )?[^\W\d]{3,10}\.? (?:de )?\d{4}",  # a month in any language
+)
 _DATE = re.compile(
-    rf"(?:\d{{4}}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:\d\d){{1,2}}"
-    rf"|\d\d?[- ]{_MONTH}[- ]\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})(?:[T, ]+{_TIME})?|{_TIME}",
-    re.IGNORECASE,
+    rf"(?:[^\W\d]{{2,10}}, )?(?:{'|'.join(_DAYS)})(?:[T:, ]+{_TIME})?|{_TIME}", re.IGNORECASE
 )
 
 
@@ -53,9 +63,10 @@ def is_word(text: str) -> bool:
     return not is_missing(text) and not is_number(text)
 
 
-def is_quantity(text: str) -> bool:
-    """Whether `text` is a number with a unit or a currency, such as ``12 kg`` or ``$5``."""
-    return _QUANTITY.fullmatch(text) is not None
+def unit_of(text: str) -> str | None:
+    """Return the unit or currency of an amount, such as ``12 kg`` or ``$5``, or None."""
+    match = _QUANTITY.fullmatch(text)
+    return None if match is None else match[1] or match[2]
 
 
 def is_date(text: str) -> bool:

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Literal
 
@@ -12,7 +13,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from convexcover.storage.tables.options import Key, Keys
-from convexcover.wording import listed, quoted
+from convexcover.wording import counted, listed, quoted
 
 Integers = NDArray[np.int64]
 BLANKS = " \t\r\n\0\x1a\u00a0\u2009\u200b\u202f\u3000\ufeff"
@@ -32,11 +33,17 @@ class Column:
     unfit: str | None = None
     #: The name as the file writes it: empty for a blank heading, None without a header.
     heading: str | None = None
+    #: The decimal mark of its cells, where the format settles that.
+    decimal: str | None = None
 
     @cached_property
     def text(self) -> pa.Array:
         """The cells as stripped text, with "" for none."""
-        return pc.utf8_trim(pc.cast(self.cells, pa.string()).fill_null(""), BLANKS)
+        cells = self.cells
+        if pa.types.is_floating(cells.type):
+            with suppress(pa.ArrowInvalid):  # Arrow would write a long whole number as 1.2e+10
+                cells = pc.cast(cells, pa.int64())
+        return pc.utf8_trim(pc.cast(cells, pa.string()).fill_null(""), BLANKS)
 
     @cached_property
     def levels(self) -> tuple[list[str], Integers]:
@@ -58,6 +65,14 @@ class Column:
         """The length of the shortest cell."""
         return pc.min(pc.utf8_length(self.text)).as_py()
 
+    def emptied(self, texts: Sequence[str]) -> "Column":
+        """Return the column with nothing in the cells that hold one of `texts`."""
+        spellings = [text + end for text in texts for end in ("", ".0", ",0", ".00", ",00")]
+        if not texts or not (found := pc.is_in(self.text, pa.array(spellings))).true_count:
+            return self
+        nothing = "" if pa.types.is_string(self.cells.type) else None
+        return attrs.evolve(self, cells=pc.if_else(found, nothing, self.cells))
+
     def cite(self, index: int) -> str:
         """Say where a cell is and what it holds, to open a message."""
         value = quoted(self.text[index].as_py())
@@ -77,6 +92,8 @@ class Grid:
     target: str | None = None
     #: The rows that were left out, in words.
     skipped: tuple[str, ...] = ()
+    #: The encoding, if it had to be guessed.
+    encoding: str | None = None
 
     @property
     def rows(self) -> Integers:
@@ -103,6 +120,13 @@ class Grid:
         ]
         widths = None if self.widths is None else self.widths[indices]
         return attrs.evolve(self, columns=columns, widths=widths)
+
+    def without(self, indices: Integers, noun: str) -> "Grid":
+        """Leave out these rows, and note them as so many of `noun`."""
+        if not len(indices):
+            return self
+        kept = self.take(np.delete(np.arange(len(self.rows)), indices))
+        return attrs.evolve(kept, skipped=(*self.skipped, counted(len(indices), noun)))
 
     def records(self, start: int, count: int) -> list[list[str]]:
         """Return up to `count` rows as lists of stripped text."""

@@ -1,6 +1,5 @@
 """Finding the table in a grid: its names and its rows, without titles, gaps and totals."""
 
-import math
 import re
 from collections.abc import Sequence
 
@@ -8,7 +7,7 @@ import attrs
 import numpy as np
 import pyarrow.compute as pc
 
-from convexcover.storage.tables.cells import is_word, rough_value
+from convexcover.storage.tables.cells import is_word
 from convexcover.storage.tables.formats import read_grid
 from convexcover.storage.tables.grid import BLANKS, Grid, Integers, tidy
 from convexcover.storage.tables.header import (
@@ -19,28 +18,27 @@ from convexcover.storage.tables.header import (
     row_of_names,
 )
 from convexcover.storage.tables.options import FileOptions, Source
+from convexcover.storage.tables.totals import without_totals
 from convexcover.wording import counted, quoted
-
-_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean|average):?", re.IGNORECASE)
 
 
 def read_columns(source: Source, options: FileOptions, hints: Hints) -> Grid:
     """Read a file as columns with distinct names and at least one row, all rows being data."""
     grid = _checked(read_grid(source, options))
     if unwanted := options.get("skip_rows"):
-        grid = _checked(_without(grid, np.flatnonzero(np.isin(grid.rows, unwanted)), "skipped row"))
+        grid = _checked(grid.without(np.flatnonzero(np.isin(grid.rows, unwanted)), "skipped row"))
     if grid.named:
         return _named(grid, [column.heading for column in grid.columns])
     grid = _checked(_without_comments(_without_empty_rows(grid)))
-    names = options.get("names")
-    start, header = _find_start(grid, False if names else options.get("header"), hints)
-    grid = _without(grid, np.arange(start), "title row")
+    names, header = options.get("names"), options.get("header")
+    start, header = _find_start(grid, bool(header) if names else header, hints)
+    grid = grid.without(np.arange(start), "title row")
     headings: Sequence[str | None] = [None] * len(grid.columns)
     if header:
         grid, headings = _split_header(grid)
-    elif names:
+    if names:
         headings = _given_names(grid, names)
-    grid = _without_totals(_checked(grid))
+    grid = without_totals(_checked(grid))
     _check_widths(grid)
     return _named(grid, headings)
 
@@ -49,13 +47,6 @@ def _checked(grid: Grid) -> Grid:
     if not grid.columns or not len(grid.rows):
         raise ValueError("The file has no rows of data. If its only row is data, give --no-header.")
     return grid
-
-
-def _without(grid: Grid, indices: Integers, noun: str) -> Grid:
-    if not len(indices):
-        return grid
-    kept = grid.take(np.delete(np.arange(len(grid.rows)), indices))
-    return attrs.evolve(kept, skipped=(*grid.skipped, counted(len(indices), noun)))
 
 
 def _rows_equal_to(grid: Grid, record: Record) -> Integers:
@@ -73,7 +64,7 @@ def _without_empty_rows(grid: Grid) -> Grid:
         empty = empty[grid.widths[empty] <= len(grid.columns)]
     # Those at the end are not worth a mention.
     end = len(grid.rows) - np.count_nonzero(empty == np.arange(-len(empty), 0) + len(grid.rows))
-    return _without(grid.take(np.arange(end)), empty[empty < end], "empty row")
+    return grid.take(np.arange(end)).without(empty[empty < end], "empty row")
 
 
 def _without_comments(grid: Grid) -> Grid:
@@ -81,7 +72,7 @@ def _without_comments(grid: Grid) -> Grid:
         return grid
     uneven = np.flatnonzero(grid.widths != len(grid.columns))
     marked = pc.match_substring_regex(grid.columns[0].cells.take(uneven), r"^(#( |#|$)|```)")
-    return _without(grid, uneven[marked.to_numpy(zero_copy_only=False)], "comment line")
+    return grid.without(uneven[marked.to_numpy(zero_copy_only=False)], "comment line")
 
 
 def _find_start(grid: Grid, header: bool | None, hints: Hints) -> tuple[int, bool]:
@@ -119,9 +110,9 @@ def _split_header(grid: Grid) -> tuple[Grid, list[str]]:
     """Take the first row as the headings, and return the rows below it."""
     headings = grid.records(0, 1)[0]
     body = grid.take(np.arange(1, len(grid.rows)))
-    body = _checked(_without(body, _rows_equal_to(body, headings), "repeated header"))
+    body = _checked(body.without(_rows_equal_to(body, headings), "repeated header"))
     if len(body.rows) > 1 and all(re.fullmatch("[-=]+", c) for c in body.records(0, 1)[0]):
-        body = _without(body, np.array([0]), "row of dashes")
+        body = body.without(np.array([0]), "row of dashes")
     width = len(headings)
     if grid.widths is None or grid.widths[0] == width:
         return body, headings
@@ -143,21 +134,6 @@ def _given_names(grid: Grid, names: Sequence[str]) -> list[str]:
             f"but the file has {counted(len(grid.columns), 'column')}."
         )
     return [*map(tidy, names), *[""] * (len(grid.columns) - len(names))]
-
-
-def _without_totals(grid: Grid) -> Grid:
-    """Leave out a last row that calls itself a total or a mean, and is one."""
-    last = len(grid.rows) - 1
-    record = grid.records(last, 1)[0]
-    if last < 2 or not _TOTAL.fullmatch(next(filter(None, record), "")):
-        return grid
-    for column, cell in zip(grid.columns, record, strict=True):
-        if stated := rough_value(cell):
-            above = [v for v in map(rough_value, column.text[:last].to_pylist()) if v is not None]
-            total = sum(above) / (len(above) if re.search("mean|average", str(record), re.I) else 1)
-            if len(set(above)) > 1 and math.isclose(stated, total, rel_tol=1e-3):
-                return _without(grid, np.array([last]), "totals row")
-    return grid
 
 
 def _check_widths(grid: Grid) -> None:

@@ -27,7 +27,7 @@ class FileOptions(TypedDict, total=False):
     header : bool
         Whether the table starts with a row of column names.
     names : sequence of str
-        Names for the columns of a file that has no header.
+        Names for the columns. The file then has no header, unless `header` says that it has.
     skip_rows : sequence of int
         Rows to ignore, counted from 1 at the top of the file.
     encoding : str
@@ -45,10 +45,13 @@ class FileOptions(TypedDict, total=False):
 
 
 def check_options(options: FileOptions) -> None:
-    """Refuse a misspelt option, which would otherwise be ignored."""
+    """Refuse an option that would otherwise be ignored or misread."""
     known = FileOptions.__annotations__
     if unknown := sorted(set(options) - set(known)):
         raise TypeError(f"Unknown option {unknown[0]!r}. The known ones are: {', '.join(known)}.")
+    for name in ("names", "skip_rows"):
+        if isinstance(options.get(name), str):
+            raise TypeError(f"{name} takes a list, and not the text {options.get(name)!r}.")
     if options.get("decimal") not in (None, ".", ","):
         raise ValueError(f"--decimal takes '.' or ',', not {options['decimal']!r}.")
 

@@ -6,6 +6,7 @@ from convexcover.storage.tables.categorical import respell
 from convexcover.storage.tables.cells import is_missing, is_word
 from convexcover.storage.tables.grid import Column, Grid
 from convexcover.storage.tables.schema import FileSchema
+from convexcover.storage.tables.screening import screen_name
 from convexcover.wording import listed
 
 
@@ -18,8 +19,10 @@ def goes_by_position(grid: Grid, schema: FileSchema) -> bool:
 
 def named_by_position(grid: Grid, schema: FileSchema, labelled: bool) -> Grid:
     """Name the columns as in training, where the target or what was left out may be absent."""
-    orders = _orders(schema, labelled)
-    width = len(grid.columns)
+    # Under a header, an ID that training did not have shows by its name.
+    extra = [] if schema.left_out else [c for c in grid.columns[:1] if screen_name(c, True)]
+    grid = attrs.evolve(grid, columns=grid.columns[len(extra) :])
+    orders, width = _orders(schema, labelled), len(grid.columns)
     fitting = [order for order in orders if grid.filled_width <= len(order) <= width]
     if not fitting:
         expected = " or ".join(map(str, sorted(set(map(len, orders)))))
@@ -28,8 +31,10 @@ def named_by_position(grid: Grid, schema: FileSchema, labelled: bool) -> Grid:
             f"{expected} and not {width}. Name them with --names: the model takes "
             f"{listed(schema.features)}."
         )
-    # With no training file to go by, an extra column may as well be an ID in front.
-    if _disagree(fitting, schema) or not (schema.columns or labelled):
+    # An extra column may as well be an ID in front, unless the rest would not fit then.
+    shifted = zip(schema.features, grid.columns[1:], strict=False)
+    may_shift = not labelled and all(_could_be(name, column, schema) for name, column in shifted)
+    if _disagree(fitting, schema) or (may_shift and len(fitting[0]) > len(schema.features)):
         fitting = [
             order
             for order in fitting
@@ -41,7 +46,7 @@ def named_by_position(grid: Grid, schema: FileSchema, labelled: bool) -> Grid:
             f"model's. Name them with --names, from {listed(orders[0])}."
         )
     columns = [attrs.evolve(c, name=n) for n, c in zip(fitting[0], grid.columns, strict=False)]
-    return attrs.evolve(grid, columns=columns)
+    return attrs.evolve(grid, columns=extra + columns)
 
 
 def _orders(schema: FileSchema, labelled: bool) -> list[list[str]]:

@@ -5,15 +5,16 @@ from typing import Unpack
 import attrs
 import pandas as pd
 
-from convexcover.storage.tables.categorical import read_categories, read_labels
+from convexcover.storage.tables.categorical import read_categories, read_labels, without_unlabelled
 from convexcover.storage.tables.grid import Column, Grid, Integers, match_name
 from convexcover.storage.tables.header import Hints
 from convexcover.storage.tables.layout import read_columns
-from convexcover.storage.tables.numeric import read_numbers
+from convexcover.storage.tables.numeric import Notation, read_numbers
 from convexcover.storage.tables.options import FileOptions, Key, Keys, Source
 from convexcover.storage.tables.positions import goes_by_position, named_by_position
 from convexcover.storage.tables.schema import FileSchema
-from convexcover.wording import counted, listed, quoted, shortened
+from convexcover.storage.tables.summaries import rows_summary
+from convexcover.wording import counted, listed, quoted
 
 _REPAIR = "The model takes numbers there: mend or empty the cell, or use --skip-rows."
 
@@ -49,7 +50,9 @@ def read_rows(
     *,
     labelled: bool = False,
     target: Key | None = None,
+    skip_unlabelled: bool = False,
     keep: Keys = (),
+    keep_all: bool = False,
     **options: Unpack[FileOptions],
 ) -> NewRows:
     """Read the columns of `schema` from a file, in any order, and ignore all others.
@@ -63,41 +66,65 @@ def read_rows(
         Whether to read the labels too. Every row must then have one.
     target : str or int, optional
         The column of labels, if it is not called as in training. Implies `labelled`.
+    skip_unlabelled : bool
+        Leave out the rows that have no label.
     keep : sequence of str or int
         Columns to return as text, by name or by position from 1.
+    keep_all : bool
+        Return every column so.
     **options
         See `FileOptions`.
     """
     labelled = labelled or target is not None
     values = {str(v) for known in (schema.classes, *schema.categories.values()) for v in known}
-    grid = read_columns(source, options, Hints([*schema.features], values))
+    given = grid = read_columns(source, options, Hints([*schema.features], values))
     if goes_by_position(grid, schema):
         grid = named_by_position(grid, schema, labelled)
-    columns = _find_features(grid, schema)
-    numeric = [name for name in columns if name not in schema.categories]
-    parsed = read_numbers(
-        [columns[name] for name in numeric], options.get("decimal"), grid.separator, _REPAIR
+    sources = _find_features(grid, schema)
+    label_name = _find_target(grid, schema, target, set(sources.values())) if labelled else None
+    if label_name is not None and skip_unlabelled:
+        grid = without_unlabelled(grid, label_name, schema.classes)
+    columns = {column.name: column for column in grid.columns}
+    features = {name: columns[source].emptied(schema.missing) for name, source in sources.items()}
+    X = _read_features(features, schema, options.get("decimal"), grid.separator)
+    y = None if label_name is None else read_labels(columns[label_name], schema.classes)
+
+    # A file's own headings name what to keep, also where the model goes by position.
+    named = (
+        given.take(given.rows.searchsorted(grid.rows))
+        if given.columns[0].heading is not None
+        else grid
     )
-    numbers = dict(zip(numeric, parsed, strict=True))
-    X = pd.DataFrame(
+    kept = (
+        [c for c in named.columns if not c.is_padding]
+        if keep_all
+        else named.find_all(keep, "--keep")
+    )
+    texts = pd.DataFrame({c.name: c.text.to_pylist() for c in kept}, index=X.index, dtype=object)
+    used = {*sources.values(), label_name, *texts}
+    ignored = [c.name for c in grid.columns if c.name not in used and not c.is_padding]
+    return NewRows(X, y, texts, grid.rows, rows_summary(grid, X, schema, label_name, ignored))
+
+
+def _read_features(
+    columns: dict[str, Column], schema: FileSchema, decimal: str | None, separator: str | None
+) -> pd.DataFrame:
+    numeric = {name: c for name, c in columns.items() if name not in schema.categories}
+    units = {c.name: schema.units[name] for name, c in numeric.items() if name in schema.units}
+    notation = Notation(decimal, separator, units, schema.decimal)
+    numbers = dict(
+        zip(numeric, read_numbers([*numeric.values()], notation, _REPAIR)[0], strict=True)
+    )
+    return pd.DataFrame(
         {
             name: numbers[name] if name in numbers else read_categories(c, schema.categories[name])
             for name, c in columns.items()
         }
     )
-    used = set(columns.values())
-    labels = _find_target(grid, schema, target, used) if labelled else None
-    kept = grid.find_all(keep, "--keep")
-    return NewRows(
-        X,
-        None if labels is None else read_labels(labels, schema.classes),
-        pd.DataFrame({c.name: c.text.to_pylist() for c in kept}, index=X.index, dtype=object),
-        grid.rows,
-        _summary(grid, X, labels, used.union(kept)) + _novelties(X, schema),
-    )
 
 
-def _find_features(grid: Grid, schema: FileSchema) -> dict[str, Column]:
+def _find_features(grid: Grid, schema: FileSchema) -> dict[str, str]:
+    """Return the name in the file of each of the model's features."""
     names = [column.name for column in grid.columns]
     exact = dict(zip(names, grid.columns, strict=True))
     # A column that training knew by its exact name cannot stand in for another.
@@ -118,40 +145,17 @@ def _find_features(grid: Grid, schema: FileSchema) -> dict[str, Column]:
     for name in spare:
         if (heading := exact[name].heading) and heading in headings:
             raise ValueError(f"More than one column is called {quoted(heading)}. Remove one.")
-    return found
+    return {name: column.name for name, column in found.items()}
 
 
-def _find_target(grid: Grid, schema: FileSchema, key: Key | None, features: set[Column]) -> Column:
+def _find_target(grid: Grid, schema: FileSchema, key: Key | None, features: set[str]) -> str:
     if key is not None:
-        return grid.find(key, "--target")
-    others = [c for c in grid.columns if c not in features and not c.is_padding]
+        return grid.find(key, "--target").name
+    others = [c for c in grid.columns if c.name not in features and not c.is_padding]
     if schema.target is None and len(others) == 1:
-        return others[0]
+        return others[0].name
     index = match_name(schema.label_name, [column.name for column in others])
     if index is None:
         called = f" called {quoted(schema.target)}" if schema.target else ""
         raise ValueError(f"Found no column of labels{called}. Name it with --target.")
-    return others[index]
-
-
-def _summary(grid: Grid, X: pd.DataFrame, labels: Column | None, used: set[Column]) -> str:
-    summary = (
-        f"Read {counted(len(X), 'row')}, {counted(X.shape[1], 'feature')}, "
-        f"{counted(int(X.isna().to_numpy().sum()), 'missing cell')}"
-    )
-    if labels is not None:
-        summary += f"; target {quoted(labels.name)}"
-    ignored = [c for c in grid.columns if c not in used and c is not labels and not c.is_padding]
-    if omitted := [*grid.skipped, *(quoted(column.name) for column in ignored)]:
-        summary += f"; left out {shortened(omitted)}"
-    return summary + "."
-
-
-def _novelties(X: pd.DataFrame, schema: FileSchema) -> str:
-    """Name the categories that training never saw, since they are often misspelled."""
-    new = [
-        f"{quoted(str(value))} in {quoted(name)}"
-        for name, known in schema.categories.items()
-        for value in pd.Index(X[name].dropna().unique(), object).difference(known, sort=False)
-    ]
-    return f" Not seen in training: {shortened(new)}." if new else ""
+    return others[index].name

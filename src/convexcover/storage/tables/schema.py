@@ -38,6 +38,12 @@ class FileSchema:
     left_out : mapping of str to int, optional
         The length of the shortest cell in each column that training left out. In a file without
         a header, it helps to tell an ID in front from a label behind.
+    decimal : {".", ","}, optional
+        The decimal mark of the training file, for files that leave it in doubt.
+    units : mapping of str to str, optional
+        The unit that a column's cells had, and may have again.
+    missing : sequence of str, optional
+        Further texts that stand for a missing value.
     """
 
     features: list[str] = attrs.field(converter=_names)
@@ -46,6 +52,9 @@ class FileSchema:
     classes: list[Any] = attrs.field(factory=list, converter=_values)
     columns: list[str] = attrs.field(factory=list, converter=_names)
     left_out: dict[str, int] = attrs.field(factory=dict)
+    decimal: str | None = None
+    units: dict[str, str] = attrs.field(factory=dict)
+    missing: list[str] = attrs.field(factory=list, converter=_names)
 
     @property
     def label_name(self) -> str:

@@ -19,6 +19,8 @@ _SERIAL = re.compile(
     r"index|idx|row|no|nr|key|name|serial|obs|(row|serial|s|sl|sr|sample|case|record|patient"
     r"|subject|customer|user|account|order|hospital|passenger) ?(id|(code )?(code|number|no|nr))"
 )
+# These name one only above whole numbers that rise from row to row.
+_NUMBERED = re.compile(r".*(id|nummer|number| no| nr| num|code)|mrn|sample|ticket|invoice")
 
 
 def screen_name(column: Column, is_first: bool) -> str | None:
@@ -32,9 +34,14 @@ def screen_name(column: Column, is_first: bool) -> str | None:
     texts = column.levels[0]
     if any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", text) for text in texts[:1000]):
         return None  # Fractions are measured: an inner diameter, a refractive index.
+    repeats = not _hardly_repeats(len(texts), len(column.rows))
     if _ID.fullmatch(name):
-        return "ID"
-    if not _hardly_repeats(len(texts), len(column.rows)) and not (unnamed and name):
+        # Such as has_id or id_type.
+        is_about_ids = len(set(texts) - NO_CATEGORY) <= 2 or not re.search(
+            r"\d", "".join(texts[:99])
+        )
+        return None if repeats and is_about_ids and name != "id" else "ID"
+    if repeats and not (unnamed and name):
         return None
     return "row names" if unnamed else "ID"
 
@@ -47,7 +54,7 @@ def screen_text(column: Column) -> str | None:
     sample = [word for word in words[:1000] if not is_missing(word)]
     if not words:
         return "empty"
-    if column.kind is None and 2 * sum(map(is_date, sample)) > len(sample):
+    if column.kind is None and 3 * sum(map(is_date, sample)) > 2 * len(sample):
         return "dates or times"
     if 2 * len(words) > count and sum(word.count(" ") for word in sample) > 4 * len(sample):
         return "free text"
@@ -68,7 +75,21 @@ def screen_numbers(column: Column, values: FloatArray, is_first: bool) -> str | 
         from_start = is_first and values.min() in (0, 1)
         if count >= (5 if unnamed else 20 if from_start else 200):
             return "row numbers"
-    return _screen_serial(column, values) if unnamed and count >= 10 else None
+    if unnamed and count >= 10:
+        return _screen_serial(column, values)
+    is_suspect = is_first or _NUMBERED.fullmatch(_words((column.heading or "").replace("#", " no")))
+    return "ID" if is_suspect and count >= 30 and _counts_up(values) else None
+
+
+def _counts_up(values: FloatArray) -> bool:
+    """Whether whole numbers rise as IDs do, which give away the class in a file sorted by it.
+
+    Years rise too, and so do the even steps of an experiment.
+    """
+    steps = np.diff(values)
+    are_years = values[0] >= 1000 and values[-1] <= 2200 and values[-1] >= 1900
+    is_designed = steps.min() == steps.max() > 1 or np.mean(values % 5 == 0) > 0.5
+    return bool((steps > 0).all() and values[0] >= 0 and not are_years and not is_designed)
 
 
 def _screen_serial(column: Column, values: FloatArray) -> str | None:

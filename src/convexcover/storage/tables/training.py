@@ -1,23 +1,23 @@
 """Reading a labelled table, with nothing known about it beforehand."""
 
+from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 
 import attrs
 import numpy as np
 import pandas as pd
 
-from convexcover.storage.tables.categorical import read_categories, read_labels
-from convexcover.storage.tables.cells import NO_CATEGORY, rough_value
+from convexcover.storage.tables.categorical import read_categories, read_labels, without_unlabelled
+from convexcover.storage.tables.cells import rough_value
+from convexcover.storage.tables.features import Wishes, choose_features
 from convexcover.storage.tables.grid import Column, Grid, Integers
 from convexcover.storage.tables.header import Hints
 from convexcover.storage.tables.layout import read_columns
-from convexcover.storage.tables.numeric import is_numeric, read_numbers
 from convexcover.storage.tables.options import FileOptions, Key, Keys, Source
 from convexcover.storage.tables.schema import FileSchema
-from convexcover.storage.tables.screening import screen_name, screen_numbers, screen_text
-from convexcover.wording import counted, listed, quoted, shortened
-
-_REPAIR = "Mend the cell, use --skip-rows, or give the column to --categorical or --drop."
+from convexcover.storage.tables.screening import screen_name
+from convexcover.storage.tables.summaries import training_summary
+from convexcover.wording import quoted
 
 
 @attrs.frozen(eq=False)
@@ -28,6 +28,7 @@ class TrainingTable:
     ----------
     X : DataFrame of shape (n, d)
     y : Series of shape (n,)
+    groups : Categorical of shape (n,) or None
     left_out : dict of str to str
         The columns that are no features, each with its reason.
     schema : FileSchema
@@ -38,6 +39,7 @@ class TrainingTable:
 
     X: pd.DataFrame
     y: pd.Series
+    groups: pd.Categorical | None
     left_out: dict[str, str]
     schema: FileSchema
     summary: str
@@ -50,6 +52,8 @@ def read_table(
     drop: Keys = (),
     categorical: Keys = (),
     include: Keys = (),
+    missing: Iterable[Any] = (),
+    skip_unlabelled: bool = False,
     **options: Unpack[FileOptions],
 ) -> tuple[pd.DataFrame, pd.Series]:
     """Read features and labels from a file.
@@ -67,6 +71,10 @@ def read_table(
         Columns to read as categories, whatever they hold.
     include : sequence of str or int
         Columns to keep as features though they look like IDs, dates or free text.
+    missing : sequence of str or numbers
+        Further values that stand for a missing cell in a feature, such as -999.
+    skip_unlabelled : bool
+        Leave out the rows that have no label, which are otherwise an error.
     **options
         `separator`, `decimal`, `header`, `names`, `skip_rows`, `encoding` and `sheet`, for a file
         that is ambiguous. See `FileOptions`.
@@ -86,7 +94,14 @@ def read_table(
         If it cannot be opened.
     """
     table = load_table(
-        source, target, drop=drop, categorical=categorical, include=include, **options
+        source,
+        target,
+        drop=drop,
+        categorical=categorical,
+        include=include,
+        missing=missing,
+        skip_unlabelled=skip_unlabelled,
+        **options,
     )
     return table.X, table.y
 
@@ -98,44 +113,60 @@ def load_table(
     drop: Keys = (),
     categorical: Keys = (),
     include: Keys = (),
+    missing: Iterable[Any] = (),
+    skip_unlabelled: bool = False,
+    groups: Key | None = None,
     **options: Unpack[FileOptions],
 ) -> TrainingTable:
-    """Read a file as `read_table` does, and also say what was read."""
+    """Read a file as `read_table` does, and also say what was read.
+
+    `groups` is a column that says which rows belong together. It is no feature.
+    """
     grid = read_columns(source, options, Hints(names=[target] if isinstance(target, str) else []))
-    dropped = set(grid.find_all(drop, "--drop"))
-    as_categories = set(grid.find_all(categorical, "--categorical"))
-    wanted = as_categories | set(grid.find_all(include, "--include"))
+    wishes = Wishes.of(grid, drop, categorical, include, groups)
+    label_name = _find_target(grid, target, wishes.left_out).name
+    literal = label_name in wishes.categorical
+    if skip_unlabelled:
+        grid = without_unlabelled(grid, label_name, literal=literal)
+    y = read_labels(grid.find(label_name, "--target"), literal=literal)
+
+    missing = [str(each) for each in ([missing] if np.isscalar(missing) else missing or ())]
     columns = [column for column in grid.columns if not column.is_padding]
-    labels = _find_target(grid, target, [c for c in columns if c not in dropped])
-    y = read_labels(labels, literal=labels in as_categories)
-
-    candidates = [column for column in columns if column is not labels]
-    reasons = {
-        c: "dropped" if c in dropped else None if c in wanted else _screen_early(c, columns[0])
-        for c in candidates
-    }
-    remaining = [column for column in candidates if not reasons[column]]
-    numeric = [c for c in remaining if c not in as_categories and is_numeric(c)]
-    parsed = read_numbers(numeric, options.get("decimal"), grid.separator, _REPAIR)
-    numbers = dict(zip(numeric, parsed, strict=True))
-    for c in remaining:
-        if c not in wanted:
-            is_first = c is columns[0]
-            reasons[c] = screen_numbers(c, numbers[c], is_first) if c in numbers else screen_text(c)
-    features = {
-        c.name: numbers[c] if c in numbers else read_categories(c)
-        for c in candidates
-        if not reasons[c]
-    }
-    left_out = {column: reason for column, reason in reasons.items() if reason}
-    return _assemble(grid, features, y, left_out, [column.name for column in columns])
+    candidates = [column.emptied(missing) for column in columns if column.name != label_name]
+    features = choose_features(
+        candidates, wishes, columns[0].name, options.get("decimal"), grid.separator
+    )
+    X = pd.DataFrame(features.values)
+    _check_no_notes(X, y, grid.rows)
+    schema = FileSchema(
+        features=X.columns,
+        categories={name: X[name].cat.categories for name in X.select_dtypes("category")},
+        target=label_name,
+        classes=np.sort(y.unique()),
+        columns=[column.name for column in columns],
+        left_out={c.name: c.shortest for c in candidates if c.name in features.left_out},
+        decimal=features.decimal,
+        units=features.units,
+        missing=missing,
+    )
+    summary = training_summary(grid, X, y, schema, features.left_out)
+    return TrainingTable(X, y, _read_groups(grid, groups), features.left_out, schema, summary)
 
 
-def _screen_early(column: Column, first: Column) -> str | None:
-    return column.unfit or screen_name(column, column is first)
+def _read_groups(grid: Grid, key: Key | None) -> pd.Categorical | None:
+    if key is None:
+        return None
+    column = grid.find(key, "--groups")
+    groups = read_categories(column)
+    for index in np.flatnonzero(groups.isna())[:1]:
+        raise ValueError(
+            f"{column.cite(index)}, which is no group. Fill it in, or use --skip-rows."
+        )
+    return groups
 
 
-def _find_target(grid: Grid, key: Key | None, columns: list[Column]) -> Column:
+def _find_target(grid: Grid, key: Key | None, left_out: Mapping[str, str]) -> Column:
+    columns = [c for c in grid.columns if not c.is_padding and c.name not in left_out]
     if len(grid.columns) < 2 or not columns:
         raise ValueError(
             "The table needs a column of labels and at least one other. "
@@ -143,8 +174,10 @@ def _find_target(grid: Grid, key: Key | None, columns: list[Column]) -> Column:
         )
     key = grid.target if key is None else key
     target = columns[-1] if key is None else grid.find(key, "--target")
-    if target not in columns and not target.is_padding:
-        raise ValueError(f"Column {quoted(target.name)} is the target, so --drop cannot take it.")
+    if target.name in left_out:
+        raise ValueError(
+            f"Column {quoted(target.name)} is the target, so --drop and --groups cannot take it."
+        )
     if target.heading and sum(column.heading == target.heading for column in columns) > 1:
         raise ValueError(
             f"More than one column is called {quoted(target.heading)}, like the target. "
@@ -160,7 +193,7 @@ def _check_default_target(column: Column) -> None:
     texts, count = column.levels[0], len(column.rows)
     measured = any((rough_value(text) or 0) % 1 for text in texts[:100])
     is_id = len(texts) == count and screen_name(column, is_first=False)
-    if is_id or len(texts) > (20 if measured else max(20, count / 2)):
+    if is_id or len(texts) > (np.clip(count / 2, 5, 20) if measured else max(20, count / 2)):
         raise ValueError(
             f"The last column, {quoted(column.name)}, has {len(texts):,} different values in "
             f"{count:,} rows, so it hardly holds classes. Name the labels with --target."
@@ -177,36 +210,3 @@ def _check_no_notes(X: pd.DataFrame, y: pd.Series, rows: Integers) -> None:
                 f"Row {rows[index]} has no measurements, and its label {quoted(str(y[index]))} "
                 f"occurs nowhere else. If it is a note, give --skip-rows {rows[index]}."
             )
-
-
-def _assemble(
-    grid: Grid,
-    features: dict[str, Any],
-    y: pd.Series,
-    left_out: dict[Column, str],
-    columns: list[str],
-) -> TrainingTable:
-    omitted = [f"{quoted(column.name)} ({reason})" for column, reason in left_out.items()]
-    if not features:
-        raise ValueError(
-            f"No feature is left beside the target. Left out: {shortened(omitted) or 'nothing'}. "
-            "Use --include to keep a column."
-        )
-    X = pd.DataFrame(features)
-    _check_no_notes(X, y, grid.rows)
-    categories = {n: v.categories for n, v in features.items() if isinstance(v, pd.Categorical)}
-    shortest = {c.name: c.shortest for c in left_out}
-    schema = FileSchema(features, categories, y.name, np.sort(y.unique()), columns, shortest)
-    summary = (
-        f"Read {counted(len(X), 'row')}, {counted(len(features), 'feature')} "
-        f"({len(features) - len(categories):,} numeric, {len(categories):,} categorical), "
-        f"{counted(int(X.isna().to_numpy().sum()), 'missing cell')}; "
-        f"target {quoted(y.name)} with {counted(len(schema.classes), 'class')}"
-    )
-    if doubtful := NO_CATEGORY.intersection(schema.classes):
-        summary += f", including {listed(sorted(doubtful))}"
-    if omitted or grid.skipped:
-        summary += f"; left out {shortened([*grid.skipped, *omitted])}"
-    return TrainingTable(
-        X, y, {c.name: reason for c, reason in left_out.items()}, schema, summary + "."
-    )

@@ -6,6 +6,7 @@ import re
 import zlib
 from pathlib import Path
 
+import attrs
 import chardet
 
 from convexcover.storage.tables.formats.bundled import LOADERS, read_bundled
@@ -22,6 +23,7 @@ from convexcover.storage.tables.options import (
     check_options,
 )
 
+#: With any more to choose from, chardet takes ordinary cp1252 files for them.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _FORMATS = "CSV, TSV, ARFF, KEEL, xlsx or Parquet"
 
@@ -37,15 +39,23 @@ def read_grid(source: Source, options: FileOptions) -> Grid:
         return read_workbook(data, options)
     if re.match(rb"PAR1[\x00-\x08\x0e-\x1f]", data):
         return read_parquet(data)
-    text = _decoded(data, options.get("encoding"))
+    given = options.get("encoding")
+    encoding = given or _detected(data)
+    text = _decoded(data, encoding)
     del data
+    is_guess = not given and not encoding.lower().startswith("utf") and not text.isascii()
+    grid = _read_text(text, options.get("separator"))
+    return attrs.evolve(grid, encoding=encoding if is_guess else None)
+
+
+def _read_text(text: str, separator: str | None) -> Grid:
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if is_arff(text):
         return read_arff(text)
     if re.match(r'\s*(\[?\s*\{\s*"|<\?xml|<!doctype|<html)', text, re.IGNORECASE):
         raise ValueError(f"The file is JSON, XML or HTML. Save the table as {_FORMATS}.")
-    return read_delimited(text, options.get("separator"))
+    return read_delimited(text, separator)
 
 
 def _unpacked(path: Path) -> bytes:
@@ -66,13 +76,14 @@ def _unpacked(path: Path) -> bytes:
     return data
 
 
-def _decoded(data: bytes, encoding: str | None) -> str:
-    encoding = (
-        encoding
-        or chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
-    )
-    if encoding is None:
+def _detected(data: bytes) -> str:
+    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
+    if found["encoding"] is None:
         raise ValueError(f"The file is not {_FORMATS}. If it is text, give its --encoding.")
+    return found["encoding"]
+
+
+def _decoded(data: bytes, encoding: str) -> str:
     try:
         return data.decode(encoding).removeprefix("\ufeff")
     except (UnicodeError, LookupError) as error:

@@ -3,14 +3,21 @@
 import io
 import re
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
-from convexcover.storage.tables.grid import Column, Grid, locate
+from convexcover.storage.tables.grid import Column, Grid, Integers, locate
 from convexcover.storage.tables.options import (
     MAX_SHEET_CELLS,
     FileOptions,
@@ -27,17 +34,30 @@ def read_workbook(data: bytes, options: FileOptions) -> Grid:
     _check_size(data)
     with _reporting_damage():
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    sheet = _choose_sheet(book, options.get("sheet"))
+    merges = b"opendocument" not in data[:200]  # calamine reads none from that format
+    sheet = _choose_sheet(book, options.get("sheet"), merges)
     with _reporting_damage():
-        records = sheet.to_python()
+        records = _unmerged(sheet)
     rows = np.arange(1, len(records) + 1) + (sheet.start or (0, 0))[0]
     decimal = options.get("decimal") or "."
-    return Grid(
-        [
-            Column("", pa.array([_spelled(cell, decimal) for cell in cells], pa.string()), rows)
-            for cells in zip(*records, strict=True)
-        ]
-    )
+    return Grid([_column(cells, rows, decimal) for cells in zip(*records, strict=True)])
+
+
+def _unmerged(sheet: CalamineSheet) -> list[list[Any]]:
+    """Return the rows, with a cell that spans several of them repeated in each."""
+    records, (top, left) = sheet.to_python(), sheet.start or (0, 0)
+    with suppress(MergedCellsNotSupported):
+        for (first, column), (last, right) in sheet.merged_cell_ranges:
+            if column == right and first >= top and 0 <= column - left < sheet.width:
+                for record in records[first - top + 1 : last - top + 1]:
+                    record[column - left] = records[first - top][column - left]
+    return records
+
+
+def _column(cells: Sequence[object], rows: Integers, decimal: str) -> Column:
+    texts = pa.array([_spelled(cell, decimal) for cell in cells], pa.string())
+    has_fractions = any(isinstance(cell, float) and not cell.is_integer() for cell in cells)
+    return Column("", texts, rows, decimal=decimal if has_fractions else None)
 
 
 @contextmanager
@@ -71,14 +91,14 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters[::-1]))
 
 
-def _choose_sheet(book: CalamineWorkbook, key: Key | None) -> CalamineSheet:
+def _choose_sheet(book: CalamineWorkbook, key: Key | None, merges: bool) -> CalamineSheet:
     if key is not None:
         index = locate(key, book.sheet_names, "sheet", "--sheet")
         with _reporting_damage():
-            return book.get_sheet_by_index(index, load_merged_cells=False)
+            return book.get_sheet_by_index(index, load_merged_cells=merges)
     with _reporting_damage():
         sheets = [
-            book.get_sheet_by_name(sheet.name, load_merged_cells=False)
+            book.get_sheet_by_name(sheet.name, load_merged_cells=merges)
             for sheet in book.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
         ]
