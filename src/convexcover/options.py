@@ -26,9 +26,10 @@ def with_options(representation: Any, options: dict[str, Any]) -> Representation
     """Return `representation` with these options: a copy, if that changes any."""
     known = options_of(representation)
     if unknown := sorted(options.keys() - known.keys()):
+        others = ", ".join(known) or "none, as it has no attrs or dataclass fields"
         raise ValueError(
             f"Representation {representation.name!r} has no option {unknown[0]!r}. "
-            f"Its options are: {', '.join(known) or 'none'}."
+            f"Its options are: {others}."
         )
     if all(value is known[name] for name, value in options.items()):
         return representation

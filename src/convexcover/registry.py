@@ -1,6 +1,7 @@
 """Finding representations by name: installed plugins, and those registered in this process."""
 
 import functools
+import multiprocessing
 import warnings
 from collections.abc import Iterable
 from importlib.metadata import EntryPoint, entry_points
@@ -8,9 +9,11 @@ from typing import Any
 
 import pluggy
 
+from convexcover.options import options_of
 from convexcover.protocol import Representation, Traits, traits_of
 
 GROUP = "convexcover"
+_IN_A_WORKER = "A worker knows no name from cc.register: give it the object."
 
 #: Marks a plugin's ``convexcover_representations`` function.
 hookimpl = pluggy.HookimplMarker(GROUP)
@@ -44,8 +47,16 @@ class Registry:
         if name not in self.by_name:
             known = ", ".join(sorted(self.by_name))
             message = f"Unknown representation {name!r}. The known ones are: {known}."
-            raise ValueError(" ".join([message, *self.problems]))
+            hints = [_IN_A_WORKER] if multiprocessing.parent_process() else []
+            raise ValueError(" ".join([message, *hints, *self.problems]))
         return self.by_name[name]
+
+    def for_a_worker(self, given: Any) -> Any:
+        """Replace each name that only this process knows by its representation."""
+        if isinstance(given, list | tuple):
+            return type(given)(map(self.for_a_worker, given))
+        is_local = isinstance(given, str) and given not in self._providers
+        return self.by_name.get(given, given) if is_local else given
 
     def register(self, representation: Representation) -> None:
         """Add `representation`, unless its name belongs to a plugin or to another class."""
@@ -131,3 +142,11 @@ def get_representation(representation: str | Representation) -> Representation:
 def register(representation: Representation) -> None:
     """Make `representation` known by its name in this process, as in a notebook."""
     default_registry().register(representation)
+
+
+def label_of(shape: Any) -> str:
+    """Name a shape, with the options in which it differs from the installed one."""
+    usual = options_of(representations().get(shape.name, shape))
+    options = options_of(shape).items()
+    changed = ", ".join(f"{k}={v!r}" for k, v in options if repr(v) != repr(usual.get(k)))
+    return f"{shape.name}({changed})" if changed else shape.name

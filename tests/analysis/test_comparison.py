@@ -174,13 +174,19 @@ def test_weights_reach_baselines_whose_labels_are_digits_as_text():
     assert (found["recall_02"] > 0.85).all()
 
 
-def test_groups_stay_together():
+def test_groups_and_copies_stay_together():
     rng = np.random.default_rng(0)
     groups = np.arange(60).repeat(3)
-    rows, labels = rng.normal(size=(60, 3))[groups], rng.integers(2, size=60)[groups]
-    memory = [KNeighborsClassifier(1)]
+    copies, labels = rng.normal(size=(60, 3))[groups], rng.integers(2, size=60)[groups]
+    rows, memory = copies + rng.normal(0, 1e-3, copies.shape), [KNeighborsClassifier(1)]
     assert quick(rows, labels, memory)["accuracy"].item() > 0.9
     assert quick(rows, labels, memory, groups=groups)["accuracy"].item() < 0.7
+    assert quick(copies, labels, memory)["accuracy"].item() < 0.7
+
+
+def test_rows_that_repeat_by_chance_are_split():
+    bits = np.random.default_rng(0).integers(2, size=(600, 5))
+    assert quick(bits, bits.sum(axis=1) % 2, [KNeighborsClassifier(1)])["accuracy"].item() == 1
 
 
 def test_groups_and_the_ranking_score_reach_the_tuning():

@@ -43,7 +43,10 @@ def test_the_seed_settles_the_scores(run):
 
 def test_a_column_of_groups_is_no_feature_and_stays_in_one_fold(run):
     rng, patient = np.random.default_rng(0), np.arange(60).repeat(4)
-    x, label = rng.normal(size=60)[patient], rng.choice(["ill", "well"], 60)[patient]
+    x, label = (
+        rng.normal(size=60)[patient] + rng.normal(0, 1e-6, 240),
+        rng.choice(["ill", "well"], 60)[patient],
+    )
     pd.DataFrame({"patient_id": patient, "x": x, "label": label}).to_csv("in.csv", index=False)
     accuracies = []
     for grouping in ([], ["--groups", "patient_id"]):

@@ -143,3 +143,10 @@ def test_antichain_keeps_the_first_of_each_maximal_set(family):
         if family.index(each) == index and not any(each < other for other in family)
     ]
     assert antichain([np.array(sorted(each)) for each in family], 6) == expected
+
+
+def test_an_exclusion_of_the_wrong_type_is_named():
+    with pytest.raises(TypeError, match=r"must be a cc\.Exclusion"):
+        cc.subclass_cover([[0]], [[1]], exclusion=None)
+    with pytest.raises(TypeError, match="take numbers, not None"):
+        cc.Exclusion(xi=None)

@@ -7,7 +7,7 @@ from joblib import parallel_config
 from sklearn.base import clone
 from sklearn.datasets import load_iris, make_moons
 from sklearn.ensemble import BaggingClassifier
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import (
@@ -16,6 +16,7 @@ from sklearn.utils.estimator_checks import (
 )
 
 import convexcover as cc
+from convexcover.registry import default_registry
 
 SHAPES = ["ball", "box", "ellipsoid", "hull"]
 ESTIMATORS = [*map(cc.SubclassClassifier, SHAPES), cc.SubclassClassifierCV(cv=2)]
@@ -82,3 +83,23 @@ def test_the_model_is_identical_under_any_backend(kind, backend, request):
     np.testing.assert_array_equal(
         parallel.decision_function(X + 0.1), serial.decision_function(X + 0.1)
     )
+
+
+def test_a_name_shows_its_options_and_stays_a_name():
+    model = cc.SubclassClassifier("ellipsoid")
+    assert model.get_params()["representation__solver"] == "auto"
+    assert model.set_params(**model.get_params()).representation == "ellipsoid"
+    with pytest.raises(ValueError, match="which of several shapes"):
+        cc.SubclassClassifierCV(["ellipsoid", "box"]).set_params(representation__solver="cvxpy")
+
+
+def test_a_registered_name_reaches_another_process(monkeypatch):
+    class Local:
+        name = "local"
+
+        def enclose(self, Z):
+            return cc.get_representation("box").enclose(Z)
+
+    monkeypatch.setitem(default_registry().by_name, "local", Local())
+    X, y = np.arange(12.0)[:, None], np.arange(12) >= 6
+    assert cross_val_score(cc.SubclassClassifier("local"), X, y, cv=3, n_jobs=2).min() > 0.7

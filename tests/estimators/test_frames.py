@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -62,6 +63,44 @@ def test_a_class_of_one_row_has_a_region(model, loans):
 def test_identical_rows_follow_their_majority(model):
     X, y = np.repeat([[0.0], [1.0]], 20, axis=0), np.repeat(["b", "a", "a", "b"], [14, 6, 15, 5])
     assert model.fit(X, y).predict([[0], [1]]).tolist() == ["b", "a"]
+
+
+def test_a_class_that_is_outvoted_everywhere_takes_no_row(model):
+    X = pd.DataFrame({"smoker": np.repeat(["no", "yes"], 100)})
+    y = np.repeat(["ill", "well", "ill", "well"], [5, 95, 30, 70])
+    assert set(model.fit(X, y).predict(X)) == {"well"}
+
+
+@pytest.mark.parametrize("ticked", [1.0, 0.0, -7.0])
+def test_a_box_that_is_ticked_or_empty_counts(model, ticked):
+    y = np.arange(40) % 2
+    X = pd.DataFrame({"box": np.where(y, np.nan, ticked), "size": np.arange(40) // 2})
+    assert model.fit(X[:30], y[:30]).score(X, y) == 1
+
+
+def test_gaps_go_beyond_the_values_only_if_they_tell_classes_apart(model):
+    rng, y = np.random.default_rng(0), np.arange(400) % 2
+    X = pd.DataFrame(rng.normal(size=(400, 2)), columns=["telling", "random"])
+    X["telling"] = (X["telling"] + y).mask(rng.random(400) < 0.7 * y)
+    X["random"] = X["random"].mask(rng.random(400) < 0.3)
+    telling, random = model.fit(X, y).embedding_.scales
+    assert telling.fill > X["telling"].max()
+    assert random.fill == X["random"].median()
+    assert model.predict(X.assign(telling=np.nan)).all()
+
+
+def test_an_arrow_table_keeps_its_column_names(model, loans):
+    X, y = loans
+    assert list(model.fit(pa.table(X), y).feature_names_in_) == list(X)
+    with pytest.raises(ValueError, match="same order"):
+        model.predict(pa.table(X.iloc[:, ::-1]))
+
+
+@pytest.mark.parametrize("kind", [cc.SubclassClassifier, cc.SubclassClassifierCV])
+def test_too_many_features_are_refused(kind):
+    X = np.tile(np.arange(30).repeat(3)[:, None], 400)
+    with pytest.raises(ValueError, match="limit of 10,000 features"):
+        kind(categorical=range(400)).fit(X, np.arange(90) % 2)
 
 
 @pytest.mark.parametrize("wild", [1e6, 1e15, 1e90])
@@ -126,7 +165,7 @@ def test_a_column_of_ids_is_refused(model):
 @given(st.integers(0, 2**32), st.sampled_from(["range", "standard", "blended"]))
 def test_scales_rise_and_can_be_inverted(seed, kind):
     rng = np.random.default_rng(seed)
-    scale = ColumnScale.learn(rng.lognormal(size=50).round(1), kind)
+    scale = ColumnScale.learn(rng.lognormal(size=50).round(1), kind, np.zeros(50, dtype=int))
     values = np.linspace(-5, 50, 200)
     scaled = rescale(values[:, None], (scale,))[:, 0]
     assert (np.diff(scaled) > 0).all()
@@ -142,10 +181,8 @@ def test_a_rows_category_does_not_depend_on_the_rest_of_its_batch(model, categor
 
 def test_numbers_in_an_array_of_text_are_numbers(model):
     X = np.array([[size, colour] for size in range(20) for colour in ("red", "blue")])
-    assert model.fit(X, np.arange(40) >= 20).predict([["17.5", "red"], [2.5, "red"]]).tolist() == [
-        1,
-        0,
-    ]
+    model.fit(X, np.arange(40) >= 20)
+    assert model.predict([["17.5", "red"], [2.5, "red"]]).tolist() == [True, False]
 
 
 @pytest.mark.parametrize(

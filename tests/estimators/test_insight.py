@@ -347,3 +347,12 @@ def test_what_is_cut_short_is_counted_and_can_be_printed_in_full():
 def test_a_thinned_model_says_so(thin):
     model = fitted("hull", *load_iris(return_X_y=True), thin=thin)
     assert ("thinned" in str(model.describe())) == (thin > 0)
+
+
+def test_rules_say_whether_they_take_gaps_that_lie_apart():
+    X = pd.DataFrame({"dose": [1, 2, 3, 7, 8, *[np.nan] * 20] * 4, "box": [1, np.nan] * 50})
+    y = np.where(X["dose"] < 5, "low", "high or none")
+    rules = cc.SubclassClassifier("box").fit(X[["dose"]], y).describe().regions["rule"]
+    assert set(rules) == {"dose ≤ 3", "dose ≥ 7, or (missing)"}
+    rules = cc.SubclassClassifier("box").fit(X[["box"]], X["box"].isna()).describe().regions["rule"]
+    assert set(rules) == {"box = (missing)", "box ≠ (missing)"}

@@ -98,6 +98,33 @@ def test_groups_stay_together_in_the_default_folds():
     assert leaky > -0.25 > -0.4 > honest
 
 
+def test_copies_of_rows_do_not_flatter_the_search():
+    training, (X, y) = two_clouds([100, 100], 0, apart=1), two_clouds([1000, 1000], 1, apart=1)
+    once, thrice = (tuned().fit(*(a.repeat(n, axis=0) for a in training)) for n in (1, 3))
+    assert thrice.best_score_ == pytest.approx(once.best_score_, abs=0.05)
+    assert log_loss(y, thrice.predict_proba(X)) < log_loss(y, once.predict_proba(X)) + 0.03
+
+
+def test_probabilities_are_the_class_shares_where_rows_repeat():
+    X, y = np.repeat([[0], [1]], 500, axis=0), np.repeat([1, 0, 1, 0], [25, 475, 150, 350])
+    model = tuned().fit(X, y)
+    assert model.predict_proba([[0], [1]])[:, 1] == pytest.approx([0.05, 0.3], abs=0.02)
+    np.testing.assert_allclose(np.exp(model.predict_log_proba(X)), model.predict_proba(X))
+
+
+def test_a_class_that_is_nowhere_likeliest_is_not_predicted():
+    rng = np.random.default_rng(0)
+    age = rng.integers(18, 80, size=(1500, 1))
+    assert tuned().fit(age, rng.random(1500) < age[:, 0] / 250).predict(age).mean() < 0.02
+
+
+def test_a_wide_column_may_matter_only_together_with_another():
+    rng = np.random.default_rng(0)
+    shop, size = rng.integers(40, size=1400), rng.normal(size=1400)
+    X, y = pd.DataFrame({"shop": pd.Categorical(shop), "size": size}), (shop % 2) ^ (size > 0)
+    assert tuned().fit(X[:900], y[:900]).score(X[900:], y[900:]) > 0.9
+
+
 def test_a_score_of_one_class_needs_its_name():
     X, y = two_clouds([60, 30], 0)
     labels = np.array(["no", "yes"])[y]
@@ -128,7 +155,13 @@ def test_progress_goes_to_standard_error_and_blas_gets_its_threads_back(capsys):
 
 def test_calibration_recovers_the_law_that_drew_the_labels():
     rng = np.random.default_rng(0)
-    distances, law = rng.exponential(size=(20_000, 3)), Calibration(sharpness=3.0, softness=1.0)
+    distances, law = rng.exponential(size=(20_000, 3)), Calibration(3.0, 1.0, np.zeros(3))
     labels = (law.probabilities(distances).cumsum(axis=1) > rng.random((20_000, 1))).argmax(axis=1)
     found = Calibration.fit(distances, labels, np.ones(20_000))
     assert (found.sharpness, found.softness) == pytest.approx((3, 1), rel=0.05)
+    assert found.bias == pytest.approx(0, abs=0.05)
+
+
+def test_no_bias_lifts_a_class_above_the_nearest():
+    shares = Calibration(1.0, 1.0, np.array([0.0, -9])).probabilities(np.array([[0.1, 0], [0, 0]]))
+    assert shares[:, 1] == pytest.approx([0.5, 0], abs=1e-3)

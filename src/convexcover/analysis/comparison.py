@@ -17,6 +17,7 @@ from convexcover.analysis.scorers import named_scorers
 from convexcover.analysis.study import SHARES, Study
 from convexcover.analysis.trials import Outcome, run_trials
 from convexcover.engine.cover import RandomState, make_rng
+from convexcover.estimators.folds import copies_in
 from convexcover.estimators.labels import ClassWeight, class_weights, encode_labels
 from convexcover.estimators.schema import Schema, as_columns
 from convexcover.progress import Progress
@@ -56,7 +57,7 @@ def compare(
     method : {"tuned", "paper", "list"}
         Fit each shape by `SubclassClassifierCV`, `SubclassClassifier` or `DecisionListClassifier`.
     cv : int, splitter, or iterable of (train, test)
-        A number means that many shuffled, stratified folds.
+        A number means that many shuffled, stratified folds, which keep copies of a row together.
     groups : array of shape (n,), optional
         Rows of one group are never on both sides of a split, nor of an inner one that tunes.
     scoring : str, callable, list, dict or None
@@ -92,8 +93,13 @@ def compare(
     is_plain = not (table.codes.size or np.isnan(table.numbers).any())
     scorers = named_scorers(scoring, SHARES[class_weight == "balanced"], classes)
     seed, y = _seed(random_state), classes[labels]
-    folds = make_folds(cv, X, y, groups, seed)
-    groups = None if groups is None else np.ravel(groups)
+    copies = copies_in(table) if groups is None and isinstance(cv, Integral) else None
+    folds = make_folds(cv, X, y, groups, copies, seed)
+    design = counted(len(folds), "split")
+    if isinstance(cv, Integral):
+        design = counted(len(folds), "stratified fold" if groups is None else "grouped fold")
+        design += "" if copies is None else " that keep a row's copies together"
+    groups = copies if groups is None else np.ravel(groups)
 
     ranking = scoring[0] if isinstance(scoring, list | tuple) and scoring else scoring
     brief = Brief(
@@ -110,7 +116,6 @@ def compare(
     trials = run_trials(entries, (X, y, groups), folds, extra, n_jobs)
     outcomes = _collect(trials, len(entries), len(folds), progress)
 
-    kind = "stratified" if groups is None else "grouped"
     study = Study(
         X=X.copy(),
         classes=classes,
@@ -120,7 +125,7 @@ def compare(
         entries={entry.label: entry for entry in entries},
         outcomes={e.label: [outcomes[e.label, n] for n in range(len(folds))] for e in entries},
         scoring=tuple(scorers),
-        design=counted(len(folds), f"{kind} fold" if isinstance(cv, Integral) else "split"),
+        design=design,
         method=type(template).__name__,
     )
     return Comparison.of(study)

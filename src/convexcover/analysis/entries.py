@@ -12,8 +12,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from convexcover.analysis.baselines import BASELINES, Brief
 from convexcover.estimators.base import RegionClassifier
-from convexcover.options import options_of
-from convexcover.registry import get_representation, representations
+from convexcover.registry import get_representation, label_of, representations
 
 #: One item, several, or several by label.
 Named = Any
@@ -38,7 +37,7 @@ class Entry(NamedTuple):
 
 @attrs.frozen
 class Lineup:
-    """Makes entries. Names become objects here, since a worker has a registry of its own."""
+    """Makes entries."""
 
     brief: Brief
     #: The classifier that each shape is put into.
@@ -60,7 +59,7 @@ class Lineup:
             return self._own(label, item)
         shape = get_representation(item)
         model = clone(self.template).set_params(representation=shape)
-        return Entry(label or _shape_label(shape), "shape", model, _groups_keyword(model))
+        return Entry(label or label_of(shape), "shape", model, _groups_keyword(model))
 
     def _baseline(self, label: str | None, item: Any) -> Entry:
         if hasattr(item, "fit"):
@@ -81,12 +80,6 @@ class Lineup:
         model.set_params(**dict.fromkeys(unseeded, self.brief.seed))
         parts = [model, *params.values()]
         shaped = [part for part in parts if isinstance(part, RegionClassifier)]
-        for part in shaped:
-            given = part.representation
-            is_several = isinstance(given, list | tuple)
-            part.representation = (
-                [*map(get_representation, given)] if is_several else get_representation(given)
-            )
         if isinstance(model, RegionClassifier) and model.categorical is None:
             model.categorical = self.brief.categorical
         label = label or type(model[-1] if isinstance(model, Pipeline) else model).__name__
@@ -104,14 +97,6 @@ def _labelled(items: Named) -> list[tuple[str | None, Any]]:
         return [(str(label), item) for label, item in items.items()]
     is_one = isinstance(items, str) or hasattr(items, "fit") or not isinstance(items, Iterable)
     return [] if items is None else [(None, item) for item in ([items] if is_one else items)]
-
-
-def _shape_label(shape: Any) -> str:
-    """Name a shape, with the options in which it differs from the installed one."""
-    usual = options_of(representations().get(shape.name, shape))
-    options = options_of(shape).items()
-    changed = ", ".join(f"{k}={v!r}" for k, v in options if repr(v) != repr(usual.get(k)))
-    return f"{shape.name}({changed})" if changed else shape.name
 
 
 def _told_apart(entries: list[Entry]) -> list[Entry]:

@@ -22,12 +22,23 @@ class Fold(NamedTuple):
     test: IndexArray
 
 
-def make_folds(cv: Any, X: Any, y: Any, groups: Any, seed: int) -> list[Fold]:
-    """Split by `cv`: a number of folds, a scikit-learn splitter, or (train, test) pairs."""
+def make_folds(
+    cv: Any, X: Any, y: Any, groups: Any, copies: IndexArray | None, seed: int
+) -> list[Fold]:
+    """Split by `cv`: a number of folds, a scikit-learn splitter, or (train, test) pairs.
+
+    A number of folds also keeps together the rows that have one value in `copies`.
+    """
     codes = None if groups is None else group_codes(groups, len(y))
     if codes is not None and not codes.any():
         raise ValueError("All rows are in one group, so none can be held out.")
-    if isinstance(cv, Integral):
+    if isinstance(cv, Integral) and copies is not None:
+        originals = np.unique(copies, return_index=True)[1]
+        pairs = [
+            (np.isin(copies, train), np.isin(copies, test))
+            for train, test in _stratified(int(cv), y[originals], None, seed)
+        ]
+    elif isinstance(cv, Integral):
         pairs = _stratified(int(cv), y, codes, seed)
     else:
         pairs = list(check_cv(cv, y, classifier=True).split(X, y, groups))

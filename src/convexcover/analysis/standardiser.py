@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from convexcover.estimators.embedding import HOT, Embedding
+from convexcover.estimators.labels import encode_labels
 from convexcover.estimators.scaling import DEVIATIONS
 from convexcover.estimators.schema import Schema, as_columns
 from convexcover.protocol import FloatArray
@@ -16,15 +17,16 @@ FARTHEST = 100.0
 
 
 class Standardiser(TransformerMixin, BaseEstimator):
-    """Fill gaps with the median, standardise numbers, and give each category a 0/1 column."""
+    """Fill gaps as the shapes do, standardise numbers, and give each category a 0/1 column."""
 
     def __init__(self, categorical: Iterable[Hashable] | None = None) -> None:
         self.categorical = categorical
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Any, y: Any) -> Self:
         columns = as_columns(X)
         schema = Schema.learn(columns, self.categorical)
-        self.embedding_ = Embedding.learn(schema, schema.read(columns), "standard")
+        labels = encode_labels(y, len(columns))[1]
+        self.embedding_ = Embedding.learn(schema, schema.read(columns), labels, "standard")
         return self
 
     def transform(self, X: Any) -> FloatArray:

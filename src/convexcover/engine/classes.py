@@ -29,7 +29,9 @@ class Recipe:
 
     def problem(self, sample: Sample, label: int) -> Problem:
         own = sample.labels == label
-        return Problem(sample.points[own], sample.points[~own], self.representation, self.exclusion)
+        # A token is no negative, or it would drive the majority off their common point.
+        negatives = sample.points[~own & ~sample.is_token]
+        return Problem(sample.points[own], negatives, self.representation, self.exclusion)
 
 
 class Piece(NamedTuple):

@@ -1,5 +1,6 @@
 """Noise editing: a point whose surroundings outvote its label is neither positive nor negative."""
 
+import attrs
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
@@ -8,11 +9,15 @@ from convexcover.protocol import FloatArray, IndexArray
 
 
 def edit(sample: Sample, leads: FloatArray, least: float = 0.0) -> Sample:
-    """Keep the points whose label leads the vote by `least` or more, and each class's best."""
-    kept = leads >= least
+    """Keep the points whose label leads the vote by `least` or more.
+
+    A class that has none keeps its best point as a token.
+    """
+    kept, is_token = leads >= least, sample.is_token.copy()
     for label in np.setdiff1d(sample.labels, sample.labels[kept]):
-        kept[np.where(sample.labels == label, leads, -np.inf).argmax()] = True
-    return sample.keep(kept)
+        best = np.where(sample.labels == label, leads, -np.inf).argmax()
+        kept[best] = is_token[best] = True
+    return attrs.evolve(sample, is_token=is_token).keep(kept)
 
 
 def lead_of(votes: FloatArray, labels: IndexArray) -> FloatArray:

@@ -19,12 +19,17 @@ class Sample:
         The weight of the rows at each point that have its label.
     point_of : ndarray of shape (n_rows,)
         Each row's point, or -1 for a row whose label lost the vote there.
+    is_token : ndarray of shape (n,)
+        Marks a point that lost the vote, and is kept only so that its class gets a region.
     """
 
     points: FloatArray
     labels: IndexArray
     weights: FloatArray
     point_of: IndexArray
+    is_token: BoolArray = attrs.field(
+        default=attrs.Factory(lambda self: np.zeros(len(self), dtype=bool), takes_self=True)
+    )
 
     @classmethod
     def merge(
@@ -32,7 +37,7 @@ class Sample:
     ) -> Self:
         """Give identical rows their majority label.
 
-        With `rescue`, a class that wins nowhere keeps the point where it is strongest.
+        With `rescue`, a class that wins nowhere keeps a token where it is strongest.
         """
         cells = np.ascontiguousarray(points + 0.0)  # which turns -0.0 into 0.0
         rows_as_bytes = cells.view(np.dtype((np.void, cells[0].nbytes))).ravel()
@@ -49,7 +54,8 @@ class Sample:
         kept = kept[np.argsort(first[kept])]
         point_of_party = np.full(len(first), -1)
         point_of_party[kept] = np.arange(len(kept))
-        return cls(points[first[kept]], label[kept], votes[kept], point_of_party[party_of])
+        point_of, is_token = point_of_party[party_of], np.isin(kept, outvoted)
+        return cls(points[first[kept]], label[kept], votes[kept], point_of, is_token)
 
     def __len__(self) -> int:
         return len(self.points)
@@ -58,7 +64,9 @@ class Sample:
         """Return the sample without the other points."""
         renumbered = np.append(np.where(kept, kept.cumsum() - 1, -1), -1)
         point_of = renumbered[self.point_of]
-        return Sample(self.points[kept], self.labels[kept], self.weights[kept], point_of)
+        return Sample(
+            self.points[kept], self.labels[kept], self.weights[kept], point_of, self.is_token[kept]
+        )
 
     def rows_of(self, families: list[IndexArray]) -> list[IndexArray]:
         """Return the rows behind each array of points."""

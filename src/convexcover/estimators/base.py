@@ -12,7 +12,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from convexcover.engine.nearest import Atlas
+from convexcover import registry
+from convexcover.engine.nearest import Atlas, favour
 from convexcover.estimators.embedding import Embedding
 from convexcover.estimators.insight.description import Description
 from convexcover.estimators.insight.explanation import explain
@@ -178,6 +179,10 @@ class RegionClassifier(ClassifierMixin, BaseEstimator):
                 self.representation = changed
         return self
 
+    def __getstate__(self) -> dict[str, Any]:
+        shape = registry.default_registry().for_a_worker(self.representation)
+        return super().__getstate__() | {"representation": shape}
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "atlas_")
 
@@ -235,13 +240,3 @@ class RegionClassifier(ClassifierMixin, BaseEstimator):
         table = self.embedding_.schema.read(columns)
         step = 1 + _BLOCK_CELLS // len(self.embedding_.sources)
         return (table[start : start + step] for start in range(0, len(table), step))
-
-
-def favour(scores: FloatArray, winners: IndexArray) -> FloatArray:
-    """Lift each row's winner just above any score that it only tied with."""
-    won = winners[:, None] == np.arange(scores.shape[1])
-    best_other = np.where(won, -np.inf, scores).max(axis=1)
-    tied = scores[won] <= best_other
-    lift = 1e-12 * np.maximum(np.abs(best_other[tied]), 1.0)
-    scores[tied, winners[tied]] = best_other[tied] + lift
-    return scores

@@ -10,8 +10,8 @@ from convexcover.engine.lists.deciding import DecisionList
 from convexcover.engine.lists.paper import paper_rules
 from convexcover.engine.lists.rules import Examples
 from convexcover.engine.lists.search import nearest_rules
-from convexcover.engine.nearest import BLOCK_CELLS, Atlas
-from convexcover.estimators.base import RegionClassifier, favour
+from convexcover.engine.nearest import BLOCK_CELLS, Atlas, favour
+from convexcover.estimators.base import RegionClassifier
 from convexcover.estimators.embedding import Embedding
 from convexcover.estimators.insight.lists import value_sets
 from convexcover.estimators.scaling import Scale
@@ -47,7 +47,8 @@ class DecisionListClassifier(RegionClassifier):
     categorical : list of str or int, or None
         Numeric columns that hold codes. Text, categorical and boolean columns need no naming.
     missing : {"fill", "error"}
-        Fill a numeric gap with the median and count a categorical one as a category, or refuse.
+        Fill the gaps, or refuse them. A numeric gap gets the median, or a value beyond the range if
+        gaps tell the classes apart. A categorical one counts as a category.
     random_state : int, Generator, RandomState or None
         Draws the folds under "nearest".
     n_jobs : int or None
@@ -99,7 +100,7 @@ class DecisionListClassifier(RegionClassifier):
             raise ValueError(f'uncovered must be "nearest" or "default", not {self.uncovered!r}.')
         shape = get_representation(self.representation)
         schema, table, labels = self._read_training(X, y)
-        embedding = Embedding.learn(schema, table, self.scale, _blank_codebooks(schema))
+        embedding = Embedding.learn(schema, table, labels, self.scale, _blank_codebooks(schema))
         points, widths = embedding.points(table), _widths(schema)
         columns = np.arange(len(widths)).repeat(widths)
         examples = Examples(points, _values(schema, table), labels, np.ones(len(labels)), columns)

@@ -58,6 +58,7 @@ class Embedding:
         cls,
         schema: Schema,
         table: Table,
+        labels: IndexArray,
         scale: Scale | None,
         codebooks: Iterable[FloatArray] | None = None,
     ) -> Self:
@@ -74,7 +75,7 @@ class Embedding:
                     f"The columns and their categories make more than the limit of "
                     f"{MAX_FEATURES:,} features. Drop columns that are IDs or free text."
                 )
-        scales = tuple(ColumnScale.learn(column, scale) for column in table.numbers.T)
+        scales = tuple(ColumnScale.learn(column, scale, labels) for column in table.numbers.T)
         return cls(schema, scales, tuple(books))
 
     def features(self, table: Table) -> FloatArray:

@@ -7,7 +7,12 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import column_or_1d
 
+from convexcover.estimators.schema import Table
 from convexcover.protocol import IndexArray
+
+#: Up to this share of the rows, copies hardly move a score.
+FEW_COPIES = 0.02
+FEWEST_ORIGINALS = 20
 
 
 def group_codes(groups: Any, n_rows: int) -> IndexArray:
@@ -18,6 +23,25 @@ def group_codes(groups: Any, n_rows: int) -> IndexArray:
     if (codes < 0).any():
         raise ValueError(f"The group of row {codes.argmin()} (counting from 0) is missing.")
     return codes
+
+
+def copies_in(table: Table) -> IndexArray | None:
+    """Number the rows so that copies share a number, if a fold could otherwise leak through them.
+
+    Return None if copies are few, or if the columns have so few values that rows meet by chance.
+    New rows will then meet old ones too.
+    """
+    cells = pd.DataFrame(np.hstack([table.numbers, table.codes]), copy=False)
+    codes, hashes = pd.factorize(pd.util.hash_pandas_object(cells, index=False))
+    if len(hashes) > (1 - FEW_COPIES) * len(codes):
+        return None
+    distinct = cells.iloc[np.unique(codes, return_index=True)[1][:: 1 + len(hashes) // 2000]]
+    meetings = len(hashes) ** 2 / 2
+    for _, column in distinct.items():
+        meetings *= np.square(column.value_counts(normalize=True, dropna=False)).sum()
+        if meetings < 1:
+            return codes if len(hashes) >= FEWEST_ORIGINALS else None
+    return None
 
 
 def dealt_splits(

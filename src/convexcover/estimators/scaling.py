@@ -5,7 +5,8 @@ from typing import Literal, Self, get_args
 import attrs
 import numpy as np
 
-from convexcover.protocol import FloatArray
+from convexcover.estimators.gaps import place_of_gaps
+from convexcover.protocol import FloatArray, IndexArray
 
 Scale = Literal["range", "standard", "blended"]
 
@@ -27,7 +28,7 @@ class ColumnScale:
     bend: FloatArray = attrs.field(factory=lambda: np.empty(0))
 
     @classmethod
-    def learn(cls, column: FloatArray, scale: Scale | None) -> Self:
+    def learn(cls, column: FloatArray, scale: Scale | None, labels: IndexArray) -> Self:
         """Fit the map to a column, wild outliers aside."""
         if scale is not None and scale not in get_args(Scale):
             raise ValueError(f"scale must be None or one of {get_args(Scale)}, not {scale!r}.")
@@ -35,11 +36,15 @@ class ColumnScale:
         if len(values) == 0:
             return cls(0.0, 0.0, np.inf)
         fill, tame = float(np.median(values)), _tame(values)
+        if tame[-1] - tame[0] <= 1e-14 * abs(fill):
+            if len(values) < len(column):  # a box that is ticked or left empty
+                return cls(0.0, 0.0, abs(fill) if scale else 1.0) if fill else cls(1.0, 0.0, 1.0)
+            # A constant tells no classes apart, so it must not add to any distance.
+            return cls(fill, fill, np.inf) if scale else cls(fill, 0.0, 1.0)
+        apart = place_of_gaps(column, labels, float(tame[0]), float(tame[-1]))
+        fill = fill if apart is None else apart
         if scale is None:
             return cls(fill, 0.0, 1.0)
-        if tame[-1] - tame[0] <= 1e-14 * abs(fill):
-            # A constant tells no classes apart, so it must not add to any distance.
-            return cls(fill, fill, np.inf)
         if scale == "range":
             return cls(fill, float(tame[0]), float(tame[-1] - tame[0]))
         mean, spread = float(tame.mean()), DEVIATIONS * float(tame.std())

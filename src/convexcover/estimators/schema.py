@@ -140,6 +140,8 @@ def as_columns(X: Any) -> Any:
     """Return `X` as an array, or as a pandas frame that keeps each column's type."""
     if hasattr(X, "get_columns"):  # polars
         X = pd.DataFrame({column.name: _from_polars(column) for column in X.get_columns()})
+    elif hasattr(X, "column_names") and hasattr(X, "to_pandas"):  # Arrow
+        X = X.to_pandas()
     if isinstance(X, pd.DataFrame):
         if X.empty:
             raise ValueError(f"X needs at least one row and one column, not shape {X.shape}.")

@@ -58,7 +58,8 @@ class SubclassClassifier(CoverClassifier):
     categorical : list of str or int, or None
         Numeric columns that hold codes. Text, categorical and boolean columns need no naming.
     missing : {"fill", "error"}
-        Fill a numeric gap with the median and count a categorical one as a category, or refuse.
+        Fill the gaps, or refuse them. A numeric gap gets the median, or a value beyond the range if
+        gaps tell the classes apart. A categorical one counts as a category.
     random_state : int, Generator, RandomState or None
     n_jobs : int or None
         Workers, under joblib. The model does not depend on their number.
@@ -115,7 +116,7 @@ class SubclassClassifier(CoverClassifier):
         self._check_max_regions()
 
         weights = class_weights(self.class_weight, self.classes_, labels)
-        embedding = Embedding.learn(schema, table, self.scale)
+        embedding = Embedding.learn(schema, table, labels, self.scale)
         sample = Sample.merge(embedding.points(table), labels, weights[labels])
         if voters := VOTERS if self.edit is None and np.ptp(weights) > 0 else self.edit:
             sample = edit(sample, neighbour_leads(sample, voters))

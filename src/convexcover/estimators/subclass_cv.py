@@ -6,10 +6,10 @@ from typing import Any, NamedTuple, Self
 import attrs
 import numpy as np
 from joblib import Parallel
-from scipy.special import softmax
+from scipy.special import log_softmax, softmax
 
 from convexcover.engine.cover import RandomState, make_rng
-from convexcover.estimators.base import favour
+from convexcover.engine.nearest import favour
 from convexcover.estimators.calibration import Calibration
 from convexcover.estimators.covering import CoverClassifier
 from convexcover.estimators.labels import ClassWeight, class_weights
@@ -21,7 +21,7 @@ from convexcover.estimators.tuning.settings import Geometry, Settings, Smoothing
 from convexcover.estimators.tuning.threads import one_blas_thread
 from convexcover.progress import Progress
 from convexcover.protocol import FloatArray, Representation
-from convexcover.registry import get_representation
+from convexcover.registry import get_representation, label_of
 
 #: The most rows that the final cover is grown on.
 MOST_ROWS = 50_000
@@ -130,6 +130,11 @@ class SubclassClassifierCV(CoverClassifier):
         """Return the probability of each class, (n, n_classes). The predicted one is likeliest."""
         return np.concatenate([softmax(self._scores(table), axis=1) for table in self._tables(X)])
 
+    def predict_log_proba(self, X: Any) -> FloatArray:
+        """Return the logarithm of `predict_proba`."""
+        scores = np.concatenate([self._scores(table) for table in self._tables(X)])
+        return log_softmax(scores, axis=1)
+
     def _scores(self, table: Table) -> FloatArray:
         points = self.embedding_.points(table)
         distances, winners = self.atlas_.group_distances(points, self.region_labels_, rough=True)
@@ -156,7 +161,8 @@ class SubclassClassifierCV(CoverClassifier):
         if not folds or len(self.classes_) == 1:  # there is nothing to validate
             self.cv_results_, self.best_score_ = _table([]), np.nan
             untuned = Settings(Geometry("range"), edit=None)
-            return _Choice(shapes[0], untuned, None, Calibration(sharpness=2.0, softness=1.0))
+            plain = Calibration(sharpness=2.0, softness=1.0, bias=np.zeros(len(self.classes_)))
+            return _Choice(shapes[0], untuned, None, plain)
         judge = Judge(folds, self.classes_, self.scoring)
         with Parallel(self.n_jobs, prefer="threads") as parallel:
             search = Search(folds, judge, self.max_regions, parallel, progress)
@@ -169,7 +175,11 @@ class SubclassClassifierCV(CoverClassifier):
 
 
 def _params(shape: Representation, settings: Settings) -> dict[str, Any]:
-    params = {"representation": shape.name, **settings.geometry._asdict(), **settings._asdict()}
+    params = {
+        "representation": label_of(shape),
+        **settings.geometry._asdict(),
+        **settings._asdict(),
+    }
     del params["geometry"]
     return params
 

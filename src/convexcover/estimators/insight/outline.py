@@ -8,7 +8,7 @@ import pandas as pd
 
 from convexcover.estimators.insight import lists
 from convexcover.estimators.insight.layout import Section
-from convexcover.wording import counted
+from convexcover.wording import counted, shortened
 
 if TYPE_CHECKING:
     from convexcover.estimators.base import RegionClassifier
@@ -114,6 +114,10 @@ def _how_to_read(description: "Description") -> Iterator[str]:
             "Values of columns are in their own units. Distances, diameters and volumes are in "
             "the model's scaled units."
         )
+    if apart := description.words.gaps_apart:
+        names = [embedding.schema.names[embedding.schema.numeric[slot]] for slot in apart]
+        fills = [f"{name} = {fill:.6g}" for name, fill in zip(names, apart.values(), strict=True)]
+        yield f"In centres and equations, a missing cell counts as {shortened(fills)}."
     if "scaled" in description.words.jargon:
         yield "scaled(column) rises with the column, half by value and half by rank."
 

@@ -56,7 +56,9 @@ class ColumnWords:
         """State the lower and upper `ends` of the features that the metric keeps, (2, n_kept)."""
         low, high = limits = np.full((2, len(self.embedding.sources)), [[-np.inf], [np.inf]])
         limits[:, self._metric.kept] = ends
-        found = [self._numeric_bounds(slot, low[slot], high[slot], noise) for slot in self._slots]
+        found = [
+            self._numeric_condition(slot, low[slot], high[slot], noise) for slot in self._slots
+        ]
         for slot, (_, _, part) in enumerate(self._categorical):
             book = self.embedding.codebooks[slot]
             within = ((book >= low[part] - noise) & (book <= high[part] + noise)).all(axis=1)
@@ -110,11 +112,37 @@ class ColumnWords:
         """The columns that the regions depend on."""
         return np.unique(self.embedding.sources[self._metric.kept]).tolist()
 
+    def _numeric_condition(
+        self, slot: int, low: float, high: float, noise: float
+    ) -> tuple[float, str]:
+        """As `_numeric_bounds`, and say if they take the gaps, where those lie apart."""
+        share, text = self._numeric_bounds(slot, low, high, noise)
+        if slot not in self.gaps_apart:
+            return share, text
+        name = self.embedding.schema.names[self.embedding.schema.numeric[slot]]
+        least, most, gap = self._scaled_landmarks[:, slot]
+        room = noise * np.ptp([least, most, gap])
+        if low > most + room or high < least - room:
+            return 0.0, f"{name} = {MISSING}"
+        if low - room <= gap <= high + room:
+            return share, text and f"{text}, or {MISSING}"
+        return share, text or f"{name} ≠ {MISSING}"
+
+    @cached_property
+    def gaps_apart(self) -> dict[int, float]:
+        """For each numeric column whose gaps lie beyond its values, the value that they get."""
+        ends = zip(self.embedding.scales, self.summary.lowest, self.summary.highest, strict=True)
+        return {
+            slot: scale.fill
+            for slot, (scale, low, high) in enumerate(ends)
+            if low <= high and not low <= scale.fill <= high
+        }
+
     def _numeric_bounds(
         self, slot: int, low: float, high: float, noise: float
     ) -> tuple[float, str]:
         """Return the share of the column's range that the bounds leave, and their text."""
-        least, most = self._scaled_ranges[:, slot]
+        least, most, _ = self._scaled_landmarks[:, slot]
         room = noise * (most - least)
         cuts = np.array([low > least + room, high < most - room])
         if most <= least or not cuts.any():
@@ -159,8 +187,9 @@ class ColumnWords:
         return np.minimum(self.summary.highest - self.summary.lowest, units)
 
     @cached_property
-    def _scaled_ranges(self) -> FloatArray:
-        ends = np.array([self.summary.lowest, self.summary.highest])
+    def _scaled_landmarks(self) -> FloatArray:
+        """Where each numeric column's least and greatest value and its gaps lie, (3, n_numeric)."""
+        ends = np.array([self.summary.lowest, self.summary.highest, self.summary.lowest * np.nan])
         return rescale(np.where(np.isfinite(ends), ends, np.nan), self.embedding.scales)
 
     @cached_property

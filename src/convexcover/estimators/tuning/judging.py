@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 
+from convexcover.engine.nearest import favour
 from convexcover.estimators.calibration import Calibration
 from convexcover.estimators.scoring import scorer_for
 from convexcover.estimators.tuning.rows import InnerFold
@@ -32,10 +33,11 @@ class Judge:
         calibration = Calibration.fit(distances, self.labels, self.weights, softnesses=[1.0])
         probabilities = calibration.probabilities(distances)
         loss = brier(probabilities, self.labels, self.weights)
-        accuracy = float(np.average(distances.argmin(axis=1) == self.labels, weights=self.weights))
+        winners = calibration.winners(distances)
+        accuracy = float(np.average(winners == self.labels, weights=self.weights))
         if self.scorer is None:
             return -loss, loss, accuracy
-        replay = _Replay(self.classes, probabilities)
+        replay = _Replay(self.classes, favour(probabilities, winners))
         score = self.scorer(replay, np.arange(len(distances)), self.classes[self.labels])
         return float(np.nan_to_num(score, nan=-np.inf)), loss, accuracy
 

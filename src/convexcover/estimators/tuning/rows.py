@@ -11,7 +11,7 @@ import pandas as pd
 from sklearn.model_selection import check_cv
 
 from convexcover.engine.sample import rank_in_class
-from convexcover.estimators.folds import dealt_splits, group_codes
+from convexcover.estimators.folds import copies_in, dealt_splits, group_codes
 from convexcover.estimators.schema import Schema, Table
 from convexcover.protocol import FloatArray, IndexArray
 
@@ -95,7 +95,8 @@ def _own_splits(
 ) -> Iterator[tuple[IndexArray, IndexArray]]:
     if n_folds is not None and n_folds < 2:
         raise ValueError(f"cv must be at least 2 folds, not {n_folds}.")
-    codes, n_parts = None if groups is None else group_codes(groups, len(rows)), n_folds or 3
+    codes = copies_in(rows.table) if groups is None else group_codes(groups, len(rows))
+    n_parts = n_folds or 3
     # Where a few heavy rows decide the score, the rest count for little (Kish's effective size).
     effective = rows.weights.sum() ** 2 / np.square(rows.weights).sum()
     n_folds = n_folds or min(MOST_FOLDS, math.ceil(n_parts * ENOUGH_SCORED / effective))

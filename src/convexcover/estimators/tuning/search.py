@@ -23,7 +23,10 @@ MIXING = (
     Geometry("standard", "learned"),
     Geometry("standard", "whitened"),
 )
-MOST_MIXED_FEATURES = 300
+#: For a wide column that matters only together with another, which its class shares cannot show.
+ONE_HOT = (Geometry("blended", one_hot=True), Geometry("blended", "weighted", one_hot=True))
+#: With more features, neither the mixing geometries nor those are tried.
+MOST_FEATURES = 300
 #: How many geometries, those with the best smooth vote, are covered at all.
 SHORTLIST = 3
 EDITS, MARGINS, THINNINGS = (None, 0.3), (0.05, 0.4), (0.2, 0.4)
@@ -99,9 +102,12 @@ class Search:
 
     def _shortlist(self, shape: Representation) -> list[Geometry]:
         rows = self._folds[0].training
-        n_features = len(rows.schema.numeric) + sum(b.shape[1] for b in learn_codebooks(rows))
-        may_mix = traits_of(shape).isotropic and 1 < n_features <= MOST_MIXED_FEATURES
-        geometries = [*UPRIGHT, *(MIXING if may_mix else ())]
+        n_numeric, books = len(rows.schema.numeric), learn_codebooks(rows)
+        n_features = n_numeric + sum(book.shape[1] for book in books)
+        n_hot = n_numeric + sum(map(len, rows.schema.categories))
+        may_mix = traits_of(shape).isotropic and 1 < n_features <= MOST_FEATURES
+        may_widen = n_features < n_hot <= MOST_FEATURES
+        geometries = [*UPRIGHT, *(MIXING if may_mix else ()), *(ONE_HOT if may_widen else ())]
         self._stage(geometries)
         geometries.sort(key=lambda geometry: self._error(geometry, self.smoothing(geometry)))
         return geometries[:SHORTLIST]

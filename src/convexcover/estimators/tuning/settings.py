@@ -25,10 +25,11 @@ METRIC_ROWS = 1000
 
 
 class Geometry(NamedTuple):
-    """How rows become weighted points."""
+    """How rows become weighted points. `one_hot` gives even a wide column an axis a category."""
 
     scale: Scale
     metric: MetricKind | None = None
+    one_hot: bool = False
     balance: bool = False
 
 
@@ -63,7 +64,8 @@ class Space:
     def learn(cls, rows: Rows, geometry: Geometry, seed: int) -> Self:
         """Embed `rows`, which are in random order."""
         rows = rows.balanced() if geometry.balance else rows
-        embedding = Embedding.learn(rows.schema, rows.table, geometry.scale, learn_codebooks(rows))
+        codebooks = None if geometry.one_hot else learn_codebooks(rows)
+        embedding = Embedding.learn(rows.schema, rows.table, rows.labels, geometry.scale, codebooks)
         if geometry.metric is not None:
             few = rows.sample(METRIC_ROWS, np.random.default_rng(seed))
             metric = learn_metric(geometry.metric, embedding.features(few.table), few.labels)

@@ -41,7 +41,8 @@ def check_model(model: RegionClassifier) -> int:
         require(fits and isinstance(model.catch_all_, bool), "the rules")
     if isinstance(model, SubclassClassifierCV):
         curve = model.calibration_
-        require(0 < curve.sharpness < np.inf and 0 < curve.softness < np.inf, "the calibration")
+        rises = 0 < curve.sharpness < np.inf and 0 < curve.softness < np.inf
+        require(rises and _are_finite(curve.bias, n_classes), "the calibration")
     require(isinstance(getattr(model, "table_schema_", None), FileSchema | None), "the table")
     return dimension
 
