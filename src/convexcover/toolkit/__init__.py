@@ -4,7 +4,7 @@ from convexcover.toolkit.affine import AffineHull
 from convexcover.toolkit.arrays import as_finite_points, as_points
 from convexcover.toolkit.compiling import FIRST, jit, jit_inline, jit_lean
 from convexcover.toolkit.kernels import (
-    dot,
+    promote,
     runaway_group,
     squared_distance,
     squared_gap,
@@ -12,19 +12,28 @@ from convexcover.toolkit.kernels import (
     tolerance_with,
     widen,
 )
+from convexcover.toolkit.linear import assign, dot, orthogonalise, rotate, rotation, subtract
+from convexcover.toolkit.volumes import round_volume
 
 __all__ = [
     "FIRST",
     "AffineHull",
     "as_finite_points",
     "as_points",
+    "assign",
     "dot",
     "jit",
     "jit_inline",
     "jit_lean",
+    "orthogonalise",
+    "promote",
+    "rotate",
+    "rotation",
+    "round_volume",
     "runaway_group",
     "squared_distance",
     "squared_gap",
+    "subtract",
     "tolerance",
     "tolerance_with",
     "widen",

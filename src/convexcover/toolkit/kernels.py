@@ -10,15 +10,6 @@ from convexcover.toolkit.compiling import jit, jit_lean
 
 
 @jit_lean
-def dot(a: FloatArray, b: FloatArray) -> float:
-    """Return a · b."""
-    total = 0.0
-    for axis in range(len(a)):
-        total += a[axis] * b[axis]
-    return total
-
-
-@jit_lean
 def squared_distance(a: FloatArray, b: FloatArray) -> float:
     """Return ‖a − b‖²."""
     total = 0.0
@@ -66,6 +57,14 @@ def _tolerance(Z: FloatArray) -> float:
     for row in range(len(Z)):
         widen(lower, upper, Z[row])
     return tolerance_with(lower, upper, lower)
+
+
+@jit_lean
+def promote(order: IndexArray, position: int, entry: int) -> None:
+    """Put `entry` first, in place of that at `position`: a refuser is likely to refuse again."""
+    for slot in range(position, 0, -1):
+        order[slot] = order[slot - 1]
+    order[0] = entry
 
 
 @jit_lean

@@ -15,7 +15,7 @@ from convexcover.protocol import (
     IndexArray,
     Vocabulary,
 )
-from convexcover.toolkit import as_finite_points, as_points, tolerance
+from convexcover.toolkit import as_finite_points, as_points, round_volume, tolerance
 from convexcover_ball import kernels
 from convexcover_ball.enumeration import maximal_sets
 from convexcover_ball.growth import BallGrower
@@ -45,11 +45,7 @@ class BallRegion:
 
     @property
     def volume(self) -> float:
-        # Through logarithms: in many dimensions the factors overflow long before their product.
-        d = len(self.center)
-        with np.errstate(over="ignore", divide="ignore"):
-            power = d * np.log(math.sqrt(math.pi) * self.radius)
-            return float(np.exp(power - math.lgamma(d / 2 + 1)))
+        return round_volume(np.full(len(self.center), self.radius))
 
     @property
     def diameter(self) -> float:

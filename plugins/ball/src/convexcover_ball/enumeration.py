@@ -53,14 +53,14 @@ def maximal_sets(
     positives = as_points(positives)
     n, d = positives.shape
     search = Search(
-        positives,
-        np.empty((d, n)),
-        np.empty(n),
-        np.empty(d),
-        np.empty(d),
-        np.zeros((MOST_SETS + 1, -(-n // 64)), np.int64),
-        np.zeros(1, np.intp),
-        np.zeros(1),
+        positives=positives,
+        offsets=np.empty((d, n)),
+        distances=np.empty(n),
+        lower=np.empty(d),
+        upper=np.empty(d),
+        sets=np.zeros((MOST_SETS + 1, -(-n // 64)), np.int64),
+        size=np.zeros(1, np.intp),
+        work=np.zeros(1),
     )
     guard, support = Guard.of(negatives, exclusion), empty_support(n, d)
     largest = smallest_ball(positives)[1] ** 2 * (1 + ON_SPHERE)
@@ -121,9 +121,8 @@ def _visit(search: Search, guard: Guard, support: Support) -> None:
     held = search.sets[search.size[0]]
     held.fill(0)
     for row in range(n):
-        held[row >> 6] |= np.int64(search.distances[row] <= radius**2 * (1 + ON_SPHERE)) << (
-            row & 63
-        )
+        is_inside = search.distances[row] <= radius**2 * (1 + ON_SPHERE)
+        held[row >> 6] |= np.int64(is_inside) << (row & 63)
     search.work[0] += n * (d + 4)
     for kept in range(search.size[0] - 1, -1, -1):
         search.work[0] += 4 + len(held)

@@ -133,9 +133,8 @@ def _stretch(members: Members, guard: Guard, trial: Support, tolerance: float) -
     for _ in range(PIVOTS_PER_SLOT * len(trial.columns)):
         admit(trial, members.offsets, outlier)
         outlier = farthest(members.offsets, trial.center, distances)
-        if suspects_refuse(
-            guard, _estimate(trial.center, squared_radius(trial), distances[outlier])
-        ):
+        probe = _estimate(trial.center, squared_radius(trial), distances[outlier])
+        if suspects_refuse(guard, probe):
             return False
         if is_held(trial, distances, outlier):
             break

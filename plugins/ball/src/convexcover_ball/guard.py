@@ -6,7 +6,15 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from convexcover.protocol import Exclusion, FloatArray, IndexArray
-from convexcover.toolkit import FIRST, as_points, dot, jit_inline, jit_lean, squared_distance
+from convexcover.toolkit import (
+    FIRST,
+    as_points,
+    assign,
+    dot,
+    jit_inline,
+    jit_lean,
+    squared_distance,
+)
 from convexcover_ball.kernels import measure_columns, store_offset
 
 #: How many of the negatives that lately lay inside a ball are tried first.
@@ -40,16 +48,16 @@ class Guard(NamedTuple):
     def of(cls, negatives: FloatArray, exclusion: Exclusion) -> Self:
         n, d = negatives.shape
         return cls(
-            as_points(negatives),
-            exclusion.margin,
-            exclusion.most_inside(n),
-            exclusion.depth_budget,
-            np.empty(d),
-            np.empty(n),
-            np.empty(1),
-            np.empty((d, n)),
-            np.empty(2, np.intp),
-            np.empty(BLOCK),
+            negatives=as_points(negatives),
+            margin=exclusion.margin,
+            most_inside=exclusion.most_inside(n),
+            depth_budget=exclusion.depth_budget,
+            origin=np.empty(d),
+            from_origin=np.empty(n),
+            horizon=np.empty(1),
+            near=np.empty((d, n)),
+            counts=np.empty(2, np.intp),
+            distances=np.empty(BLOCK),
         )
 
 
@@ -65,8 +73,7 @@ class Probe(NamedTuple):
 @jit_lean
 def move_origin(guard: Guard, origin: FloatArray) -> None:
     """Forget every ball so far, and prepare for those that hold `origin`."""
-    for axis in range(len(origin)):
-        guard.origin[axis] = origin[axis]
+    assign(guard.origin, origin)
     nearest = np.inf
     for row in range(len(guard.negatives)):
         guard.from_origin[row] = math.sqrt(squared_distance(guard.negatives[row], origin))

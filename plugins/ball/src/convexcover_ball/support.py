@@ -11,7 +11,15 @@ import numpy as np
 from numba.extending import register_jitable
 
 from convexcover.protocol import FloatArray, IndexArray
-from convexcover.toolkit import dot, jit_inline
+from convexcover.toolkit import (
+    assign,
+    dot,
+    jit_inline,
+    orthogonalise,
+    rotate,
+    rotation,
+    subtract,
+)
 
 #: A point lies in the affine hull if no more than this share of its squared length is outside.
 FLAT = 1e-28
@@ -55,12 +63,11 @@ def extend(support: Support, offsets: FloatArray, column: int) -> bool:
         direction, coordinates = support.basis[size - 1], support.factor[size]
         for axis in range(dimension):
             direction[axis] = offsets[axis, column] - offsets[axis, support.columns[0]]
-        for slot in range(size):
-            coordinates[slot] = 0.0
+        coordinates[:size].fill(0.0)
         length = dot(direction, direction)
-        height = _orthogonalise(support.basis, size - 1, coordinates)
+        height = orthogonalise(support.basis, size - 1, direction, coordinates)
         if height < CANCELLED * length:
-            height = _orthogonalise(support.basis, size - 1, coordinates)
+            height = orthogonalise(support.basis, size - 1, direction, coordinates)
         if size > dimension or not height > FLAT * length:
             return False
         coordinates[size - 1] = math.sqrt(height)
@@ -71,17 +78,6 @@ def extend(support: Support, offsets: FloatArray, column: int) -> bool:
     support.columns[size] = column
     support.size[0] = size + 1
     return True
-
-
-@jit_inline
-def _orthogonalise(basis: FloatArray, last: int, coordinates: FloatArray) -> float:
-    """Move what earlier rows explain of row `last` into `coordinates`; return the rest, squared."""
-    for slot in range(last):
-        along = dot(basis[slot], basis[last])
-        coordinates[slot] += along
-        for axis in range(basis.shape[1]):
-            basis[last, axis] -= along * basis[slot, axis]
-    return dot(basis[last], basis[last])
 
 
 @jit_inline
@@ -103,18 +99,11 @@ def remove(support: Support, leaving: int) -> None:
     for slot in range(leaving, size):
         support.columns[slot] = support.columns[slot + 1]
         support.weights[slot] = support.weights[slot + 1]
-        for axis in range(slot + 1):
-            factor[slot, axis] = factor[slot + 1, axis]
+        assign(factor[slot], factor[slot + 1, : slot + 1])
     for slot in range(max(leaving, 1), size):
-        length = math.sqrt(factor[slot, slot - 1] ** 2 + factor[slot, slot] ** 2)
-        cos, sin = factor[slot, slot - 1] / length, factor[slot, slot] / length
-        for later in range(slot, size):
-            a, b = factor[later, slot - 1], factor[later, slot]
-            factor[later, slot - 1], factor[later, slot] = cos * a + sin * b, cos * b - sin * a
-        first, second = support.basis[slot - 1], support.basis[slot]
-        for axis in range(len(first)):
-            a, b = first[axis], second[axis]
-            first[axis], second[axis] = cos * a + sin * b, cos * b - sin * a
+        cos, sin = rotation(factor[slot, slot - 1], factor[slot, slot])
+        rotate(factor[slot:size, slot - 1], factor[slot:size, slot], cos, sin)
+        rotate(support.basis[slot - 1], support.basis[slot], cos, sin)
         _equalise(factor, support.middle, slot)
     support.size[0] = size
 
@@ -147,9 +136,7 @@ def place_center(support: Support, offsets: FloatArray) -> None:
     for axis in range(len(center)):
         center[axis] = offsets[axis, support.columns[0]]
     for slot in range(support.size[0] - 1):
-        along = support.middle[slot]
-        for axis in range(len(center)):
-            center[axis] += along * support.basis[slot, axis]
+        subtract(center, -support.middle[slot], support.basis[slot])
 
 
 @jit_inline
@@ -158,10 +145,7 @@ def copy_support(source: Support, target: Support) -> None:
     for slot in range(source.size[0]):
         target.columns[slot], target.weights[slot] = source.columns[slot], source.weights[slot]
         target.middle[slot] = source.middle[slot]
-        for axis in range(slot):
-            target.factor[slot, axis] = source.factor[slot, axis]
+        assign(target.factor[slot], source.factor[slot, :slot])
     for slot in range(source.size[0] - 1):
-        for axis in range(len(source.center)):
-            target.basis[slot, axis] = source.basis[slot, axis]
-    for axis in range(len(source.center)):
-        target.center[axis] = source.center[axis]
+        assign(target.basis[slot], source.basis[slot])
+    assign(target.center, source.center)

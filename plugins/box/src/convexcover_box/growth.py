@@ -6,7 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from convexcover.protocol import BoolArray, FloatArray, IndexArray
-from convexcover.toolkit import as_points, jit_lean, squared_gap, tolerance_with, widen
+from convexcover.toolkit import (
+    as_points,
+    jit_lean,
+    promote,
+    squared_gap,
+    tolerance_with,
+    widen,
+)
 
 #: How many of the negatives that lately refused a candidate are tried first.
 REFUSERS = 16
@@ -33,13 +40,15 @@ class BoxGrower:
 
     def __init__(self, positives: FloatArray, negatives: FloatArray, margin: float) -> None:
         positives, negatives = as_points(positives), as_points(negatives)
-        state = State._make(
-            [
-                *np.empty((4, positives.shape[1])),
-                np.zeros(1),
-                np.empty(len(negatives)),
-                np.zeros(min(REFUSERS, len(negatives)), dtype=np.intp),
-            ]
+        d, n = positives.shape[1], len(negatives)
+        state = State(
+            lower=np.empty(d),
+            upper=np.empty(d),
+            trial_lower=np.empty(d),
+            trial_upper=np.empty(d),
+            travelled=np.zeros(1),
+            safe_until=np.empty(n),
+            refusers=np.zeros(min(REFUSERS, n), dtype=np.intp),
         )
         self._arguments = (state, positives, negatives, margin)
 
@@ -100,17 +109,10 @@ def _stretch(state: State, negatives: FloatArray, margin: float, point: FloatArr
         if state.safe_until[negative] <= after + reach:
             gap = math.sqrt(squared_gap(lower, upper, negatives[negative]))
             if gap <= reach:
-                _remember(state.refusers, negative)
+                promote(state.refusers, len(state.refusers) - 1, negative)
                 return False
             # Counted from `before`, it also holds if the point is refused.
             state.safe_until[negative] = before + gap
     widen(state.lower, state.upper, point)
     state.travelled[0] = after
     return True
-
-
-@jit_lean
-def _remember(refusers: IndexArray, negative: int) -> None:
-    for slot in range(len(refusers) - 1, 0, -1):
-        refusers[slot] = refusers[slot - 1]
-    refusers[0] = negative

@@ -9,7 +9,7 @@ import numpy as np
 
 import convexcover as cc
 from convexcover.protocol import BoolArray, FloatArray, IndexArray, Vocabulary
-from convexcover.toolkit import as_finite_points, as_points, tolerance
+from convexcover.toolkit import as_finite_points, as_points, round_volume, tolerance
 from convexcover_capsule import kernels
 
 __all__ = ["Capsule", "CapsuleRegion"]
@@ -42,9 +42,9 @@ class CapsuleRegion:
 
     @property
     def volume(self) -> float:
-        d = len(self.start)
-        barrel = self._length * _ball_volume(d - 1, self.radius) if self._length else 0.0
-        return _ball_volume(d, self.radius) + barrel
+        radii = np.full(len(self.start), self.radius)
+        barrel = self._length * round_volume(radii[1:]) if self._length else 0.0
+        return round_volume(radii) + barrel
 
     @property
     def diameter(self) -> float:
@@ -64,13 +64,6 @@ class CapsuleRegion:
     def _tolerance(self) -> float:
         across = 2 * self.radius / math.sqrt(len(self.start))
         return tolerance(np.array([self.start, self.end, self.start + across]))
-
-
-def _ball_volume(d: int, radius: float) -> float:
-    if radius == 0:
-        return float(d == 0)
-    with np.errstate(over="ignore"):
-        return float(np.exp(d * math.log(math.sqrt(math.pi) * radius) - math.lgamma(d / 2 + 1)))
 
 
 @attrs.frozen(eq=False)

@@ -3,7 +3,13 @@
 import math
 
 from convexcover.protocol import FloatArray
-from convexcover.toolkit import dot, jit_lean
+from convexcover.toolkit import (
+    dot,
+    jit_lean,
+    rotate,
+    rotation,
+    subtract,
+)
 
 
 @jit_lean
@@ -34,23 +40,12 @@ def backward(factor: FloatArray, x: FloatArray) -> None:
 
 
 @jit_lean
-def subtract(x: FloatArray, multiple: float, y: FloatArray) -> None:
-    """Replace x by x − multiple · y."""
-    for axis in range(len(x)):
-        x[axis] -= multiple * y[axis]
-
-
-@jit_lean
 def strike(factor: FloatArray, unknown: int) -> None:
     """Remove an unknown from the system, so that solving gives 0 for it."""
     for column in range(unknown + 1, len(factor)):
         if factor[column, column] == math.inf:  # struck before
             continue
         # A plane rotation folds the unknown's column into this one.
-        length = math.hypot(factor[column, column], factor[column, unknown])
-        cosine, sine = factor[column, column] / length, factor[column, unknown] / length
-        for row in range(column, len(factor)):
-            kept, folded = factor[row, column], factor[row, unknown]
-            factor[row, column] = cosine * kept + sine * folded
-            factor[row, unknown] = cosine * folded - sine * kept
+        cos, sin = rotation(factor[column, column], factor[column, unknown])
+        rotate(factor[column:, column], factor[column:, unknown], cos, sin)
     factor[unknown, unknown] = math.inf

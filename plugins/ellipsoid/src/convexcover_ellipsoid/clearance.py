@@ -15,8 +15,8 @@ from typing import NamedTuple
 import numpy as np
 
 from convexcover.protocol import FloatArray
-from convexcover.toolkit import dot, jit, jit_lean, squared_distance
-from convexcover_ellipsoid.cholesky import backward, factorise, forward, subtract
+from convexcover.toolkit import dot, jit, jit_lean, squared_distance, subtract
+from convexcover_ellipsoid.cholesky import backward, factorise, forward
 
 #: The share of A that is lost to rounding, and so the least useful t.
 ROUNDING = 1e-15

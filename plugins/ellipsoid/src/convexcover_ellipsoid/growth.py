@@ -11,8 +11,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from convexcover.protocol import BoolArray, FloatArray, IndexArray
-from convexcover.toolkit import as_points, dot, jit, jit_lean, tolerance_with, widen
-from convexcover_ellipsoid.cholesky import subtract
+from convexcover.toolkit import (
+    as_points,
+    assign,
+    dot,
+    jit,
+    jit_lean,
+    promote,
+    subtract,
+    tolerance_with,
+    widen,
+)
 from convexcover_ellipsoid.clearance import Shape, clearance, level, set_ridge, shape_of
 from convexcover_ellipsoid.fitting import Solver, least_ellipsoid
 from convexcover_ellipsoid.newton import MOST_STEPS, SOLVED_GAP, duality_gap, improve, whiten
@@ -161,8 +170,7 @@ def _try(
     if verdict != ACCEPTED:
         return verdict, shape
     _admit(state, candidate, point)
-    for member in range(count + 1):
-        state.weights[member] = weights[member]
+    assign(state.weights, weights)
     set_ridge(grown, 0.0)
     return ACCEPTED, grown
 
@@ -189,7 +197,7 @@ def _judge(
             if position == len(state.suspects):
                 return ACCEPTED, shape
             if nearest <= 1 / doubt - 1 / n:
-                _promote(state.suspects, position)
+                promote(state.suspects, position, state.suspects[position])
                 return REFUSED, shape
         improve(whitened, weights)
         shape = shape_of(lifted, weights, reach)
@@ -208,24 +216,14 @@ def _first_within(
     return len(state.suspects), math.inf
 
 
-@jit_lean
-def _promote(suspects: IndexArray, position: int) -> None:
-    suspect = suspects[position]
-    for slot in range(position, 0, -1):
-        suspects[slot] = suspects[slot - 1]
-    suspects[0] = suspect
-
-
 @jit
 def _lift(state: State, rank: int) -> FloatArray:
     """Return the members and the candidate after them as columns (1, y)."""
     lifted = np.empty((rank + 1, state.size[0] + 1))
     for member in range(lifted.shape[1]):
-        lifted[0, member] = 1.0
+        lifted[0, member], row = 1.0, len(state.suspects) + state.members[member]
         for axis in range(rank):
-            lifted[axis + 1, member] = state.points[
-                len(state.suspects) + state.members[member], axis
-            ]
+            lifted[axis + 1, member] = state.points[row, axis]
     return lifted
 
 

@@ -5,8 +5,7 @@ import math
 import numpy as np
 
 from convexcover.protocol import FloatArray, IndexArray
-from convexcover.toolkit import dot, jit, jit_lean, runaway_group, squared_distance
-from convexcover_ellipsoid.cholesky import subtract
+from convexcover.toolkit import dot, jit, jit_lean, runaway_group, squared_distance, subtract
 
 
 @jit_lean

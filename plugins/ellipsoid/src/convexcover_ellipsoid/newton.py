@@ -13,8 +13,14 @@ import math
 import numpy as np
 
 from convexcover.protocol import FloatArray, IndexArray
-from convexcover.toolkit import dot, jit, jit_lean
-from convexcover_ellipsoid.cholesky import backward, factorise, forward, strike, subtract
+from convexcover.toolkit import (
+    assign,
+    dot,
+    jit,
+    jit_lean,
+    subtract,
+)
+from convexcover_ellipsoid.cholesky import backward, factorise, forward, strike
 
 #: The duality gap at which weights count as optimal. Lengths are then right to about its root.
 SOLVED_GAP = 1e-12
@@ -80,25 +86,17 @@ def improve(lifted: FloatArray, weights: FloatArray) -> None:
             total += weight
         for point in range(count):
             target[point] *= n / total
-        _copy(lifted, trial)
+        assign(trial.reshape(-1), lifted.reshape(-1))
         whiten(trial, target, lengths)
         gain = 0.0
         for length in lengths:
             gain += math.log(length)
         if gain >= -LOG_ROUNDING:
-            _copy(trial, lifted)
-            for point in range(count):
-                weights[point] = target[point]
+            assign(lifted.reshape(-1), trial.reshape(-1))
+            assign(weights, target)
             return
         for point in range(count):
             target[point] = (target[point] + weights[point]) / 2
-
-
-@jit_lean
-def _copy(source: FloatArray, target: FloatArray) -> None:
-    for row in range(len(source)):
-        for column in range(source.shape[1]):
-            target[row, column] = source[row, column]
 
 
 @jit
@@ -108,9 +106,7 @@ def _newton_target(lifted: FloatArray, weights: FloatArray) -> FloatArray:
     free = _free_points(weights, excesses, len(lifted))
     factor = _hessian(lifted, free)
     factorise(factor, RIDGE, factor)
-    target, step = np.empty(len(weights)), np.empty(len(free))
-    for point in range(len(weights)):
-        target[point] = weights[point]
+    target, step = weights.copy(), np.empty(len(free))
     remaining = 1.0  # the share of the gradient that is left
     while remaining > 0:
         for slot in range(len(free)):

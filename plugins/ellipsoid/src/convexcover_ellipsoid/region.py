@@ -1,13 +1,12 @@
 """One ellipsoid, and the search among many."""
 
-import math
 from collections.abc import Sequence
 
 import attrs
 import numpy as np
 
 from convexcover.protocol import BoolArray, FloatArray, IndexArray, Vocabulary
-from convexcover.toolkit import as_points
+from convexcover.toolkit import as_points, round_volume
 from convexcover_ellipsoid import kernels
 
 
@@ -47,12 +46,7 @@ class EllipsoidRegion:
 
     @property
     def volume(self) -> float:
-        d = len(self.center)
-        if len(self.semi_axes) < d:
-            return 0.0
-        log_unit_ball = d / 2 * math.log(math.pi) - math.lgamma(d / 2 + 1)
-        with np.errstate(over="ignore"):
-            return float(np.exp(log_unit_ball + np.log(self.semi_axes).sum()))
+        return round_volume(self.semi_axes) if len(self.semi_axes) == len(self.center) else 0.0
 
     @property
     def diameter(self) -> float:

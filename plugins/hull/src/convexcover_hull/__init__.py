@@ -10,9 +10,9 @@ import convexcover as cc
 from convexcover.protocol import FloatArray
 from convexcover.toolkit import AffineHull, as_finite_points
 from convexcover_hull.growth import HullGrower
-from convexcover_hull.kernels import find_vertices
 from convexcover_hull.locator import HullLocator
 from convexcover_hull.region import HullRegion
+from convexcover_hull.vertices import find_vertices
 
 __all__ = ["Hull", "HullRegion"]
 

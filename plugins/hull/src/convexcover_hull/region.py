@@ -7,7 +7,7 @@ import numpy as np
 
 from convexcover.protocol import BoolArray, FloatArray, Vocabulary
 from convexcover.toolkit import AffineHull, as_points, tolerance
-from convexcover_hull import kernels
+from convexcover_hull import measuring
 from convexcover_hull.columns import as_columns
 from convexcover_hull.facets import MAX_DIMENSION, Facets
 from convexcover_hull.wolfe import EXACT, Goal, make_work
@@ -38,9 +38,9 @@ class HullRegion:
         X = as_points(X, self._dimension)
         count, goal = len(self.vertices), Goal(0.0, np.inf, max(looseness, EXACT))
         gaps, work = np.empty(len(X)), make_work(self._dimension, count)
-        for start in range(0, len(X), kernels.BLOCK_ROWS):
-            rows = slice(start, start + kernels.BLOCK_ROWS)
-            kernels.measure_gaps(
+        for start in range(0, len(X), measuring.BLOCK_ROWS):
+            rows = slice(start, start + measuring.BLOCK_ROWS)
+            measuring.measure_gaps(
                 work, self._columns, count, self._center, goal, X[rows], gaps[rows]
             )
         return gaps
@@ -58,7 +58,7 @@ class HullRegion:
             columns = as_columns(vertices / radii)
             points = as_points(self._flat.coordinates(X[inside]) / radii)
             gauges, work = np.empty(len(points)), make_work(*columns.shape)
-            kernels.measure_gauges(
+            measuring.measure_gauges(
                 work, columns, len(vertices), points, np.empty(len(columns)), gauges
             )
             depths[inside] = (1 - gauges).clip(0, 1)
@@ -81,7 +81,7 @@ class HullRegion:
     def diameter(self) -> float:
         from scipy.spatial.distance import cdist
 
-        blocks = np.array_split(self.vertices, 1 + len(self.vertices) // kernels.BLOCK_ROWS)
+        blocks = np.array_split(self.vertices, 1 + len(self.vertices) // measuring.BLOCK_ROWS)
         return float(max(cdist(block, self.vertices).max() for block in blocks))
 
     def describe(self, words: Vocabulary) -> list[str]:

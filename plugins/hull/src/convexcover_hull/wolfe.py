@@ -12,7 +12,18 @@ from typing import NamedTuple
 import numpy as np
 
 from convexcover.protocol import FloatArray, IndexArray
-from convexcover.toolkit import FIRST, dot, jit_inline, jit_lean, squared_distance
+from convexcover.toolkit import (
+    FIRST,
+    assign,
+    dot,
+    jit_inline,
+    jit_lean,
+    orthogonalise,
+    rotate,
+    rotation,
+    squared_distance,
+    subtract,
+)
 from convexcover_hull.columns import STRIP, aligned_zeros, summit
 
 EPSILON = 2.0**-52
@@ -157,9 +168,9 @@ def _admit(
         lifted[axis + 1] = columns[axis, vertex] - x[axis]
     length = math.sqrt(dot(lifted, lifted))
     shares.fill(0.0)
-    remainder = _orthogonalise(work.basis, size, lifted, shares)
+    remainder = math.sqrt(orthogonalise(work.basis, size, lifted, shares))
     if remainder < 0.01 * length:  # cancellation has cost it its orthogonality
-        remainder = _orthogonalise(work.basis, size, lifted, shares)
+        remainder = math.sqrt(orthogonalise(work.basis, size, lifted, shares))
     if remainder <= 16 * EPSILON * length:
         return False
     shares[size], inverse = remainder, 1 / remainder
@@ -167,7 +178,7 @@ def _admit(
         lifted[axis] *= inverse
     work.fit[size], work.weights[size] = dot(lifted, work.residual), 0.0
     work.corral[size] = vertex
-    _add(work.residual, -work.fit[size], lifted)
+    subtract(work.residual, work.fit[size], lifted)
     return True
 
 
@@ -176,11 +187,10 @@ def _settle(work: Work, size: int) -> int:
     """Walk towards the nearest point of the flat, dropping vertices whose weight reaches 0."""
     weights, target = work.weights, work.target
     while True:
-        for row in range(size):
-            target[row] = work.fit[row]
+        assign(target, work.fit[:size])
         for row in range(size - 1, -1, -1):
             target[row] /= work.factor[row, row]
-            _add(target[:row], -target[row], work.factor[row])
+            subtract(target[:row], target[row], work.factor[row])
         step, leaving = 1.0, -1
         for row in range(size):
             if target[row] < 0 and weights[row] <= step * (weights[row] - target[row]):
@@ -199,21 +209,13 @@ def _expel(work: Work, size: int, leaving: int) -> None:
     basis, factor, fit = work.basis, work.factor, work.fit
     for row in range(leaving, size):
         work.weights[row], work.corral[row] = work.weights[row + 1], work.corral[row + 1]
-        for entry in range(row + 2):
-            factor[row, entry] = factor[row + 1, entry]
+        assign(factor[row], factor[row + 1, : row + 2])
     for row in range(leaving, size):
-        length = math.sqrt(factor[row, row] ** 2 + factor[row, row + 1] ** 2)
-        cos, sin = factor[row, row] / length, factor[row, row + 1] / length
-        for later in range(row, size):
-            a, b = factor[later, row], factor[later, row + 1]
-            factor[later, row], factor[later, row + 1] = cos * a + sin * b, cos * b - sin * a
-        first, second = basis[row], basis[row + 1]
-        for axis in range(len(first)):
-            a, b = first[axis], second[axis]
-            first[axis], second[axis] = cos * a + sin * b, cos * b - sin * a
-        a, b = fit[row], fit[row + 1]
-        fit[row], fit[row + 1] = cos * a + sin * b, cos * b - sin * a
-    _add(work.residual, fit[size], basis[size])
+        cos, sin = rotation(factor[row, row], factor[row, row + 1])
+        rotate(factor[row:size, row], factor[row:size, row + 1], cos, sin)
+        rotate(basis[row], basis[row + 1], cos, sin)
+        rotate(fit[row : row + 1], fit[row + 1 : row + 2], cos, sin)
+    subtract(work.residual, -fit[size], basis[size])
 
 
 @jit_inline
@@ -221,25 +223,9 @@ def _aim(work: Work, size: int, lift: float) -> float:
     """Set the normal from the residual, and return the distance to the corral."""
     residual = work.residual
     if dot(residual, residual) < 1e-6 * lift * lift:  # what is left may be mostly rounding
-        _orthogonalise(work.basis, size, residual, work.fit)
+        orthogonalise(work.basis, size, residual, work.fit)
     length = math.sqrt(dot(residual[1:], residual[1:]))
     inverse = 1 / length
     for axis in range(len(work.normal)):
         work.normal[axis] = residual[axis + 1] * inverse
     return length / (1 - residual[0] / lift)
-
-
-@jit_inline
-def _orthogonalise(basis: FloatArray, size: int, vector: FloatArray, shares: FloatArray) -> float:
-    """Move the part of `vector` along the basis into `shares`, and return the length left."""
-    for row in range(size):
-        share = dot(basis[row], vector)
-        shares[row] += share
-        _add(vector, -share, basis[row])
-    return math.sqrt(dot(vector, vector))
-
-
-@jit_inline
-def _add(vector: FloatArray, share: float, other: FloatArray) -> None:
-    for axis in range(len(vector)):
-        vector[axis] += share * other[axis]

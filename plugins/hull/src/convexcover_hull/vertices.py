@@ -1,64 +1,19 @@
-"""What one hull answers through Wolfe's algorithm: distance, depth along a ray, and vertices."""
+"""Finding the rows that are vertices, by measuring each against the hull of the others."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from convexcover.protocol import FloatArray, IndexArray
-from convexcover.toolkit import dot, jit_inline, jit_lean
+from convexcover.toolkit import jit_inline, jit_lean
 from convexcover_hull.columns import make_columns, set_column
+from convexcover_hull.measuring import BLOCK_ROWS
 from convexcover_hull.wolfe import EXACT, Goal, Work, distance_bounds, make_work
 
-#: Kernels cannot be interrupted, so each call takes at most this many rows.
-BLOCK_ROWS = 1024
 #: In whitened coordinates, a point this near the hull of the others is no vertex.
 FLUSH = 1e-11
 #: One row in this many is tested while the first pass finds none inside.
 SAMPLING = 4
-
-
-@jit_lean
-def measure_gaps(
-    work: Work,
-    columns: FloatArray,
-    count: int,
-    center: FloatArray,
-    goal: Goal,
-    X: FloatArray,
-    gaps: FloatArray,
-) -> None:
-    """Write each row's distance to the hull, which is 0 inside."""
-    for row in range(len(X)):
-        gaps[row] = distance_bounds(work, columns, count, X[row], center, goal)[1]
-
-
-@jit_lean
-def measure_gauges(
-    work: Work,
-    columns: FloatArray,
-    count: int,
-    X: FloatArray,
-    probe: FloatArray,
-    gauges: FloatArray,
-) -> None:
-    """Write the least g such that g times the hull, which lies in the unit ball, holds the row.
-
-    A probe starts outside on the ray through x, and steps back to each plane that separates it
-    from the hull. It meets each face at most once.
-    """
-    goal = Goal(0.0, np.inf, EXACT)
-    for row in range(len(X)):
-        x = X[row]
-        stretch = 1 / math.sqrt(dot(x, x))
-        while stretch < np.inf:
-            for axis in range(len(x)):
-                probe[axis] = stretch * x[axis]
-            lower, _ = distance_bounds(work, columns, count, probe, x, goal)
-            if lower <= EXACT:
-                break
-            stretch -= lower / dot(work.normal, x)
-        gauges[row] = 1 / stretch
 
 
 class Sieve(NamedTuple):
