@@ -12,7 +12,15 @@ from convexcover.toolkit.kernels import (
     tolerance_with,
     widen,
 )
-from convexcover.toolkit.linear import assign, dot, orthogonalise, rotate, rotation, subtract
+from convexcover.toolkit.linear import (
+    assign,
+    dot,
+    orthogonalise,
+    project,
+    rotate,
+    rotation,
+    subtract,
+)
 from convexcover.toolkit.volumes import round_volume
 
 __all__ = [
@@ -26,6 +34,7 @@ __all__ = [
     "jit_inline",
     "jit_lean",
     "orthogonalise",
+    "project",
     "promote",
     "rotate",
     "rotation",

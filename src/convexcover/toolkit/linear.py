@@ -55,3 +55,24 @@ def rotate(first: FloatArray, second: FloatArray, cos: float, sin: float) -> Non
     for axis in range(len(first)):
         a, b = first[axis], second[axis]
         first[axis], second[axis] = cos * a + sin * b, cos * b - sin * a
+
+
+@jit_inline
+def project(direction: FloatArray, columns: FloatArray, first: int, heights: FloatArray) -> None:
+    """Fill `heights` with direction · column, for the columns from `first` on.
+
+    With one point a column, the pass vectorises however few the dimensions.
+    """
+    heights.fill(0.0)
+    odd = len(direction) % 4
+    for axis in range(odd):
+        share, row = direction[axis], columns[axis, first:]
+        for index in range(len(heights)):
+            heights[index] += share * row[index]
+    # Four axes a pass, since the loop is bound by its stores.
+    for axis in range(odd, len(direction), 4):
+        a, b, c, d = direction[axis], direction[axis + 1], direction[axis + 2], direction[axis + 3]
+        p, q = columns[axis, first:], columns[axis + 1, first:]
+        r, s = columns[axis + 2, first:], columns[axis + 3, first:]
+        for index in range(len(heights)):
+            heights[index] += a * p[index] + b * q[index] + c * r[index] + d * s[index]

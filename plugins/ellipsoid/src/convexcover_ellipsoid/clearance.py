@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from convexcover.protocol import FloatArray
-from convexcover.toolkit import dot, jit, jit_lean, squared_distance, subtract
+from convexcover.toolkit import FIRST, dot, jit, jit_lean, project, squared_distance
 from convexcover_ellipsoid.cholesky import backward, factorise, forward
 
 #: The share of A that is lost to rounding, and so the least useful t.
@@ -40,27 +40,19 @@ class Shape(NamedTuple):
 def shape_of(lifted: FloatArray, weights: FloatArray, reach: float) -> Shape:
     """Return the shape of weighted points (1, y), one a column, with t tuned roughly to `reach`."""
     rank = len(lifted) - 1
-    center, scatter, offset = np.empty(rank), np.empty((rank, rank)), np.empty(rank)
-    scatter.fill(0.0)
+    center, scatter, work = np.empty(rank), np.empty((rank, rank)), np.empty(rank)
+    offsets, pulls = np.empty((rank, len(weights))), np.empty(len(weights))
     for axis in range(rank):
-        center[axis] = dot(lifted[axis + 1], weights) / (rank + 1)
-    for point in range(len(weights)):
-        if weights[point] > 0:
-            for axis in range(rank):
-                offset[axis] = lifted[axis + 1, point] - center[axis]
-                subtract(scatter[axis, : axis + 1], -weights[point] * offset[axis], offset)
-    shape = Shape(center, scatter, _norm(scatter), np.empty((rank, rank)), np.empty(1), offset)
+        center[axis] = middle = dot(lifted[axis + 1], weights) / (rank + 1)
+        for point in range(len(weights)):
+            offsets[axis, point] = lifted[axis + 1, point] - middle
+            pulls[point] = weights[point] * offsets[axis, point]
+        for other in range(axis + 1):
+            scatter[axis, other] = scatter[other, axis] = dot(pulls, offsets[other])
+    widest = math.sqrt(dot(scatter.reshape(-1), scatter.reshape(-1)))
+    shape = Shape(center, scatter, widest, np.empty((rank, rank)), np.empty(1), work)
     set_ridge(shape, reach * math.sqrt(shape.widest) / (rank + 1))
     return shape
-
-
-@jit_lean
-def _norm(matrix: FloatArray) -> float:
-    """Return the Frobenius norm of a symmetric matrix, from its lower half."""
-    total = 0.0
-    for row in range(len(matrix)):
-        total += 2 * dot(matrix[row, :row], matrix[row, :row]) + matrix[row, row] ** 2
-    return math.sqrt(total)
 
 
 @jit_lean
@@ -70,17 +62,31 @@ def set_ridge(shape: Shape, ridge: float) -> None:
 
 
 @jit_lean
-def level(shape: Shape, y: FloatArray, enough: float) -> float:
-    """Return vᵀ (A + t I)⁻¹ v, or stop at `enough`. If it does not stop, `work` holds L⁻¹ v."""
+def level(shape: Shape, y: FloatArray) -> float:
+    """Return vᵀ (A + t I)⁻¹ v, and leave U⁻ᵀ v in `work`."""
     center, factor, work = shape.center, shape.factor, shape.work
-    total = 0.0
     for axis in range(len(center)):
-        known = dot(factor[axis, :axis], work[:axis])
-        work[axis] = (y[axis] - center[axis] - known) / factor[axis, axis]
-        total += work[axis] ** 2
-        if total > enough:
-            break
-    return total
+        work[axis] = y[axis] - center[axis]
+    forward(factor, work)
+    return dot(work, work)
+
+
+@jit_lean
+def bound_block(shape: Shape, columns: FloatArray, reach: float, block: FloatArray) -> None:
+    """Bound from below the clearances of many points in the shape's flat, one a column.
+
+    `block` has two more rows than `columns`, and its last gets the bounds.
+    """
+    rank = len(shape.center)
+    known, bounds = block[rank], block[rank + 1]
+    bounds.fill(-(reach**2) / shape.ridge[0])
+    for axis in range(rank):
+        project(shape.factor[:axis, axis], block, FIRST, known)
+        values, solved = columns[axis], block[axis]
+        center, shrink = shape.center[axis], 1 / shape.factor[axis, axis]
+        for point in range(len(bounds)):
+            solved[point] = (values[point] - center - known[point]) * shrink
+            bounds[point] += solved[point] ** 2
 
 
 @jit_lean
@@ -102,7 +108,7 @@ def clearance(shape: Shape, x: FloatArray, reach: float, enough: float) -> float
     for _ in range(30):
         ridge = shape.ridge[0]
         price = squared_reach / ridge
-        best = max(best, level(shape, x, enough + price) - price)
+        best = max(best, level(shape, x) - price)
         if best > enough:
             break
         better = max(_better_ridge(shape, squared_reach), ROUNDING * shape.widest)
@@ -114,7 +120,7 @@ def clearance(shape: Shape, x: FloatArray, reach: float, enough: float) -> float
 
 @jit_lean
 def _better_ridge(shape: Shape, squared_reach: float) -> float:
-    """Take a Newton step in 1 / t toward 1 / ‖t (A + t I)⁻¹ v‖ = 1 / ρ, given L⁻¹ v in `work`."""
+    """Take a Newton step in 1 / t toward 1 / ‖t (A + t I)⁻¹ v‖ = 1 / ρ, given U⁻ᵀ v in `work`."""
     ridge, work = shape.ridge[0], shape.work
     backward(shape.factor, work)
     normal = dot(work, work)

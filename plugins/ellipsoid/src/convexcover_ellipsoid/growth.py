@@ -16,13 +16,21 @@ from convexcover.toolkit import (
     assign,
     dot,
     jit,
+    jit_inline,
     jit_lean,
     promote,
     subtract,
     tolerance_with,
     widen,
 )
-from convexcover_ellipsoid.clearance import Shape, clearance, level, set_ridge, shape_of
+from convexcover_ellipsoid.clearance import (
+    Shape,
+    bound_block,
+    clearance,
+    level,
+    set_ridge,
+    shape_of,
+)
 from convexcover_ellipsoid.fitting import Solver, least_ellipsoid
 from convexcover_ellipsoid.newton import MOST_STEPS, SOLVED_GAP, duality_gap, improve, whiten
 from convexcover_ellipsoid.region import EllipsoidRegion
@@ -32,6 +40,9 @@ SURELY_FLAT, SURELY_THICK = 1 / 16, 8.0
 #: The two levels are too far apart to be worth testing until the gap is this small.
 USEFUL_GAP = 1.0
 
+#: How many of the negatives that lately refused are tried first, and how many others at a time.
+SUSPECTS, BLOCK = 16, 64
+
 REFUSED, ACCEPTED, UNSURE = 0, 1, 2
 
 
@@ -39,10 +50,14 @@ class State(NamedTuple):
     """A growing subclass.
 
     `points` holds the negatives and then the positives, measured from the seed, and turned so that
-    the members span the first coordinates. `suspects` orders the negatives, latest trouble first.
+    the members span the first coordinates. Once they span all, `blocks` holds the negatives again,
+    one a column. `suspects` are those that lately refused a candidate, the latest first.
     """
 
     points: FloatArray
+    n_negatives: int
+    blocks: FloatArray
+    scratch: FloatArray
     suspects: IndexArray
     members: IndexArray
     weights: FloatArray
@@ -62,16 +77,21 @@ class EllipsoidGrower:
     ) -> None:
         self._positives, self._negatives = as_points(positives), as_points(negatives)
         self._margin, self._solver = margin, solver
+        self._blocks = np.zeros((-(-len(negatives) // BLOCK), positives.shape[1], BLOCK))
         # Kernels cannot be interrupted, so each call takes fewer candidates the more they cost.
         self._stride = 1 + 100_000 // self._positives.shape[1] ** 2
 
     def start(self, seed: int) -> bool:
+        n, d = self._negatives.shape
         origin, capacity = self._positives[seed], len(self._positives)
         points = np.concatenate([self._negatives, self._positives])
         points -= origin
         self._state = State(
             points=points,
-            suspects=np.arange(len(self._negatives)),
+            n_negatives=n,
+            blocks=self._blocks,
+            scratch=np.empty((d + 2, BLOCK)),
+            suspects=np.arange(min(SUSPECTS, n)),
             members=np.full(capacity, seed, dtype=np.intp),
             weights=np.ones(capacity),
             size=np.ones(1, dtype=np.intp),
@@ -81,7 +101,7 @@ class EllipsoidGrower:
         self._shape = Shape(*_point_shape())
         self._region = None
         reach = self._margin + tolerance_with(origin, origin, origin)
-        return _first_within(self._state, self._shape, reach, 0.0, 0)[0] == len(self._negatives)
+        return _first_within(self._state, self._shape, reach, 0.0, 0)[1] > 0
 
     def offer(self, candidates: IndexArray, patience: int) -> BoolArray:
         verdicts = np.zeros(len(candidates), dtype=bool)
@@ -148,15 +168,17 @@ def _try(
 ) -> tuple[int, Shape]:
     """Admit the candidate if it keeps the exclusion. Return the verdict, and the shape after it."""
     count, rank = state.size[0], len(shape.center)
-    y = state.points[len(state.suspects) + candidate]
+    y = state.points[state.n_negatives + candidate]
     tolerance = tolerance_with(state.lower, state.upper, point)
     if math.sqrt(dot(y[rank:], y[rank:])) > SURELY_FLAT * tolerance:
         _turn(state.points, y, rank)
+        if rank + 1 == len(y):
+            _fill_blocks(state)
         # A point that adds a dimension weighs 1, and the others keep their weights.
         rank, share, weight = rank + 1, 1.0, 1.0
     else:
         n = rank + 1
-        leverage = 1 / n + level(shape, y, np.inf)
+        leverage = 1 / n + level(shape, y)
         if leverage <= 1:
             _admit(state, candidate, point)
             return ACCEPTED, shape
@@ -194,10 +216,11 @@ def _judge(
             # The true leverage of any point is within this factor of its present one.
             doubt = 1 + gap / 2 + math.sqrt(gap + gap**2 / 4) if gap > SOLVED_GAP else 1.0
             position, nearest = _first_within(state, shape, reach, doubt - 1 / n, position)
-            if position == len(state.suspects):
+            if nearest == math.inf:
                 return ACCEPTED, shape
             if nearest <= 1 / doubt - 1 / n:
-                promote(state.suspects, position, state.suspects[position])
+                slot = min(position, len(state.suspects) - 1)
+                promote(state.suspects, slot, _negative_at(state, position))
                 return REFUSED, shape
         improve(whitened, weights)
         shape = shape_of(lifted, weights, reach)
@@ -208,12 +231,36 @@ def _judge(
 def _first_within(
     state: State, shape: Shape, reach: float, outer: float, start: int
 ) -> tuple[int, float]:
-    """Find the next suspect whose clearance is at most `outer`: its position, and its clearance."""
-    for position in range(start, len(state.suspects)):
-        room = clearance(shape, state.points[state.suspects[position]], reach, outer)
+    """Find the next negative whose clearance is at most `outer`: its position, and its clearance.
+
+    Positions count the suspects, and then all the negatives. With none left, it is infinite.
+    """
+    n_suspects, bounds = len(state.suspects), state.scratch[-1]
+    is_solid = len(shape.center) == state.points.shape[1]
+    for position in range(start, n_suspects + state.n_negatives):
+        negative = _negative_at(state, position)
+        if is_solid and position >= n_suspects:
+            if position == start or negative % BLOCK == 0:
+                bound_block(shape, state.blocks[negative // BLOCK], reach, state.scratch)
+            if bounds[negative % BLOCK] > outer:
+                continue
+        room = clearance(shape, state.points[negative], reach, outer)
         if room <= outer:
             return position, room
-    return len(state.suspects), math.inf
+    return start, math.inf
+
+
+@jit_inline
+def _negative_at(state: State, position: int) -> int:
+    n_suspects = len(state.suspects)
+    return state.suspects[position] if position < n_suspects else position - n_suspects
+
+
+@jit_lean
+def _fill_blocks(state: State) -> None:
+    for negative in range(state.n_negatives):
+        for axis in range(state.points.shape[1]):
+            state.blocks[negative // BLOCK, axis, negative % BLOCK] = state.points[negative, axis]
 
 
 @jit
@@ -221,7 +268,7 @@ def _lift(state: State, rank: int) -> FloatArray:
     """Return the members and the candidate after them as columns (1, y)."""
     lifted = np.empty((rank + 1, state.size[0] + 1))
     for member in range(lifted.shape[1]):
-        lifted[0, member], row = 1.0, len(state.suspects) + state.members[member]
+        lifted[0, member], row = 1.0, state.n_negatives + state.members[member]
         for axis in range(rank):
             lifted[axis + 1, member] = state.points[row, axis]
     return lifted

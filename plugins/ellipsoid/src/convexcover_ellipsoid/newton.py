@@ -18,6 +18,7 @@ from convexcover.toolkit import (
     dot,
     jit,
     jit_lean,
+    project,
     subtract,
 )
 from convexcover_ellipsoid.cholesky import backward, factorise, forward, strike
@@ -104,8 +105,8 @@ def _newton_target(lifted: FloatArray, weights: FloatArray) -> FloatArray:
     """Climb the quadratic model, leaving out each point whose weight reaches 0 on the way."""
     excesses = _excesses(lifted)
     free = _free_points(weights, excesses, len(lifted))
-    factor = _hessian(lifted, free)
-    factorise(factor, RIDGE, factor)
+    factor = np.empty((len(free), len(free)))
+    factorise(_hessian(lifted, free), RIDGE, factor)
     target, step = weights.copy(), np.empty(len(free))
     remaining = 1.0  # the share of the gradient that is left
     while remaining > 0:
@@ -150,13 +151,16 @@ def _free_points(weights: FloatArray, excesses: FloatArray, n: int) -> IndexArra
 
 @jit
 def _hessian(lifted: FloatArray, free: IndexArray) -> FloatArray:
-    """Return the lower half of (qᵢ · qⱼ)², the Hessian of −log det M."""
-    points, hessian = np.empty((len(free), len(lifted))), np.empty((len(free), len(free)))
+    """Return the upper half of (qᵢ · qⱼ)², the Hessian of −log det M."""
+    points, hessian = np.empty((len(lifted), len(free))), np.empty((len(free), len(free)))
+    for axis in range(len(lifted)):
+        for slot in range(len(free)):
+            points[axis, slot] = lifted[axis, free[slot]]
     for slot in range(len(free)):
-        for axis in range(len(lifted)):
-            points[slot, axis] = lifted[axis, free[slot]]
-        for other in range(slot + 1):
-            hessian[slot, other] = dot(points[slot], points[other]) ** 2
+        products = hessian[slot, slot:]
+        project(points[:, slot], points, slot, products)
+        for other in range(len(products)):
+            products[other] **= 2
     return hessian
 
 

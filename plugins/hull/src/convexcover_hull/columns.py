@@ -3,7 +3,7 @@
 import numpy as np
 
 from convexcover.protocol import FloatArray
-from convexcover.toolkit import jit_inline, jit_lean
+from convexcover.toolkit import jit_inline, jit_lean, project
 
 #: Loops run over whole strips of columns, since a ragged end costs as much as several strips.
 STRIP = 32
@@ -63,24 +63,6 @@ def summit(
                 break
         block = block - 1 if block else n_blocks - 1
     return best, top
-
-
-@jit_inline
-def project(direction: FloatArray, columns: FloatArray, first: int, heights: FloatArray) -> None:
-    """Fill `heights` with direction · column, for the columns from `first` on."""
-    heights.fill(0.0)
-    odd = len(direction) % 4
-    for axis in range(odd):
-        share, row = direction[axis], columns[axis, first:]
-        for index in range(len(heights)):
-            heights[index] += share * row[index]
-    # Four axes a pass, since the loop is bound by its stores.
-    for axis in range(odd, len(direction), 4):
-        a, b, c, d = direction[axis], direction[axis + 1], direction[axis + 2], direction[axis + 3]
-        p, q = columns[axis, first:], columns[axis + 1, first:]
-        r, s = columns[axis + 2, first:], columns[axis + 3, first:]
-        for index in range(len(heights)):
-            heights[index] += a * p[index] + b * q[index] + c * r[index] + d * s[index]
 
 
 @jit_inline

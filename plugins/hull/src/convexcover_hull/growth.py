@@ -20,11 +20,12 @@ from convexcover.toolkit import (
     dot,
     jit_inline,
     jit_lean,
+    project,
     squared_distance,
     tolerance_with,
     widen,
 )
-from convexcover_hull.columns import STRIP, aligned_zeros, make_columns, project, set_column, summit
+from convexcover_hull.columns import STRIP, aligned_zeros, make_columns, set_column, summit
 from convexcover_hull.wolfe import NO_VERTEX, Goal, Work, descend, make_work
 
 #: Rough cuts are cheaper to find, and shelter nearly as long as the best ones.
