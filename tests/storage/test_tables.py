@@ -305,10 +305,11 @@ def test_measurements_are_no_ids(load):
         assert not load(f"{heading},x,k\n" + with_first_column(values)).left_out
 
 
-def test_ids_that_rise_are_left_out_whatever_their_name(load):
+def test_ids_that_rise_are_no_features(load):
     rising = np.cumsum(np.random.default_rng(0).integers(1, 9, 60)) + 100
-    for values in (range(101, 161), rising):
-        assert load("Probe,x,k\n" + with_first_column(values)).left_out == {"Probe": "ID"}
+    assert list(load("Probe,x,k\n" + with_first_column(range(101, 161))).left_out) == ["Probe"]
+    with pytest.raises(ValueError, match="ID or a measurement"):
+        load("Probe,x,k\n" + with_first_column(rising))
     frame = pd.DataFrame({"x": rising[::-1] + 0.5, "Ticket #": rising, "mass": rising, "k": 1})
     assert load(frame.to_csv(index=False)).left_out == {"Ticket #": "ID"}
     assert not load("dose,x,k\n" + with_first_column(range(0, 120, 3))).left_out

@@ -21,7 +21,7 @@ def _file_options(
         bool | None, Option("--header/--no-header", help="Whether column names come first.")
     ] = None,
     names: Annotated[
-        str | None, Option(metavar="A,B,...", help="Column names for a file without a header.")
+        str | None, Option(metavar="A,B,...", help="Column names; with --header, in its place.")
     ] = None,
     skip_rows: Annotated[
         list[str] | None, Option(metavar="ROWS", help="Rows to ignore, from 1: 2 or 1-3,40.")

@@ -95,7 +95,7 @@ class DecisionListClassifier(RegionClassifier):
         self.verbose = verbose
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Build the list for `y` from `X`, an array or a pandas or polars frame."""
+        """Build the list for `y` from `X`, an array or a data frame."""
         if self.uncovered not in ("nearest", "default"):
             raise ValueError(f'uncovered must be "nearest" or "default", not {self.uncovered!r}.')
         shape = get_representation(self.representation)

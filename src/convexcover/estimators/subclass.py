@@ -107,7 +107,7 @@ class SubclassClassifier(CoverClassifier):
         self.verbose = verbose
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Cover each class of `y` in `X`, an array or a pandas or polars frame."""
+        """Cover each class of `y` in `X`, an array or a data frame."""
         exclusion = Exclusion(margin=self.margin, xi=self.xi, delta=self.delta)
         shape = get_representation(self.representation)
         recipe = Recipe(shape, self.algorithm, exclusion, self.patience)

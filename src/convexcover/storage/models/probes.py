@@ -34,10 +34,10 @@ def check_distances(atlas: Atlas, probes: FloatArray, saved: FloatArray) -> None
     require(saved.shape == gaps.shape and np.isfinite(saved).all(), "the saved distances")
     share = AGREEMENT + traits_of(atlas.representation).accuracy
     if not (np.abs(gaps - saved) <= atlas.slack + share * saved.max()).all():
-        raise changed(atlas.representation.name)
+        raise plugin_changed(atlas.representation.name)
 
 
-def changed(name: str) -> Unusable:
+def plugin_changed(name: str) -> Unusable:
     return Unusable(
         f"the representation registered as {name!r} rebuilds other regions than the model's. "
         "It must be the version that was fitted, with its options in attrs or dataclass fields."

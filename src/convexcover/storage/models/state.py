@@ -13,9 +13,9 @@ from convexcover.storage.models.archive import Unusable
 from convexcover.storage.models.codec import is_savable
 from convexcover.storage.models.consistency import check_model, require
 from convexcover.storage.models.probes import (
-    changed,
     check_distances,
     place_probes,
+    plugin_changed,
     probe_gaps,
 )
 from convexcover.toolkit import as_finite_points
@@ -79,7 +79,7 @@ def model_of(state: dict[str, Any]) -> RegionClassifier:
     elif isinstance(shape, Storable):
         regions = [shape.from_arrays(arrays) for arrays in state["regions"]]
     else:
-        raise changed(shape.name)
+        raise plugin_changed(shape.name)
     model.atlas_ = Atlas(shape, regions, state["precedence"], float(state["slack"]))
     dimension = check_model(model)
     probes = as_finite_points(state["probes"], "probes")

@@ -31,10 +31,10 @@ def named_by_position(grid: Grid, schema: FileSchema, labelled: bool) -> Grid:
             f"{expected} and not {width}. Name them with --names: the model takes "
             f"{listed(schema.features)}."
         )
-    # An extra column may as well be an ID in front, unless the rest would not fit then.
+    # A label behind may as well be an ID in front, unless the rest would not fit then.
     shifted = zip(schema.features, grid.columns[1:], strict=False)
-    may_shift = not labelled and all(_could_be(name, column, schema) for name, column in shifted)
-    if _disagree(fitting, schema) or (may_shift and len(fitting[0]) > len(schema.features)):
+    may_shift = not labelled and fitting[0] == [*schema.features, schema.label_name]
+    if _disagree(fitting, schema) or (may_shift and all(_could_be(*c, schema) for c in shifted)):
         fitting = [
             order
             for order in fitting

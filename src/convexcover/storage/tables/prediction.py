@@ -90,20 +90,19 @@ def read_rows(
     y = None if label_name is None else read_labels(columns[label_name], schema.classes)
 
     # A file's own headings name what to keep, also where the model goes by position.
-    named = (
-        given.take(given.rows.searchsorted(grid.rows))
-        if given.columns[0].heading is not None
-        else grid
-    )
-    kept = (
-        [c for c in named.columns if not c.is_padding]
-        if keep_all
-        else named.find_all(keep, "--keep")
-    )
-    texts = pd.DataFrame({c.name: c.text.to_pylist() for c in kept}, index=X.index, dtype=object)
+    if given.columns[0].heading is None:
+        given = grid
+    texts = _texts(given.take(given.rows.searchsorted(grid.rows)), keep, keep_all)
     used = {*sources.values(), label_name, *texts}
     ignored = [c.name for c in grid.columns if c.name not in used and not c.is_padding]
     return NewRows(X, y, texts, grid.rows, rows_summary(grid, X, schema, label_name, ignored))
+
+
+def _texts(grid: Grid, keep: Keys, keep_all: bool) -> pd.DataFrame:
+    kept = grid.find_all(keep, "--keep")
+    kept += [column for column in grid.columns if keep_all and not column.is_padding]
+    texts = {column.name: column.text.to_pylist() for column in kept}
+    return pd.DataFrame(texts, index=range(len(grid.rows)), dtype=object)
 
 
 def _read_features(
@@ -112,9 +111,8 @@ def _read_features(
     numeric = {name: c for name, c in columns.items() if name not in schema.categories}
     units = {c.name: schema.units[name] for name, c in numeric.items() if name in schema.units}
     notation = Notation(decimal, separator, units, schema.decimal)
-    numbers = dict(
-        zip(numeric, read_numbers([*numeric.values()], notation, _REPAIR)[0], strict=True)
-    )
+    parsed, _ = read_numbers(list(numeric.values()), notation, _REPAIR)
+    numbers = dict(zip(numeric, parsed, strict=True))
     return pd.DataFrame(
         {
             name: numbers[name] if name in numbers else read_categories(c, schema.categories[name])

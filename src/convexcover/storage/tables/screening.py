@@ -20,7 +20,10 @@ _SERIAL = re.compile(
     r"|subject|customer|user|account|order|hospital|passenger) ?(id|(code )?(code|number|no|nr))"
 )
 # These name one only above whole numbers that rise from row to row.
-_NUMBERED = re.compile(r".*(id|nummer|number| no| nr| num|code)|mrn|sample|ticket|invoice")
+_NUMBERED = re.compile(
+    r".*(id|nummer|number| no| nr| num|code)|mrn|sample|ticket|invoice|order|subject|patient|case"
+    r"|respondent|participant|customer"
+)
 
 
 def screen_name(column: Column, is_first: bool) -> str | None:
@@ -77,8 +80,13 @@ def screen_numbers(column: Column, values: FloatArray, is_first: bool) -> str | 
             return "row numbers"
     if unnamed and count >= 10:
         return _screen_serial(column, values)
-    is_suspect = is_first or _NUMBERED.fullmatch(_words((column.heading or "").replace("#", " no")))
-    return "ID" if is_suspect and count >= 30 and _counts_up(values) else None
+    if count < 30 or not _counts_up(values):
+        return None
+    if _NUMBERED.fullmatch(_words((column.heading or "").replace("#", " no"))):
+        return "ID"
+    if is_first and np.ptp(values) >= count:
+        raise _doubt(column)
+    return "row numbers" if is_first else None
 
 
 def _counts_up(values: FloatArray) -> bool:
@@ -110,12 +118,16 @@ def _screen_serial(column: Column, values: FloatArray) -> str | None:
         return "ID"
     equally_long = len(str(int(distinct[0]))) == len(str(int(distinct[-1]))) >= 7
     if is_sorted or equally_long:
-        name = quoted(column.name)
-        raise ValueError(
-            f"{column.cite(0)} and could be an ID or a measurement. "
-            f"Say which with --drop {name} or --include {name}."
-        )
+        raise _doubt(column)
     return None
+
+
+def _doubt(column: Column) -> ValueError:
+    name = quoted(column.name)
+    return ValueError(
+        f"{column.cite(0)} and could be an ID or a measurement. "
+        f"Say which with --drop {name} or --include {name}."
+    )
 
 
 def _words(heading: str) -> str:
