@@ -65,13 +65,17 @@ def read_numbers(
     decimal, separator, units, habit = notation
     bare = [_bare(column, units.get(column.name), decimal) for column in columns]
     trusted = trusts_points(bare, separator, habit)
-    plain = [_plain(c) if c.decimal == "." or (trusted and not c.decimal) else None for c in bare]
+    plain = [
+        _plain(c, ".") if c.decimal == "." or (trusted and not c.decimal) else None for c in bare
+    ]
     marks, common = ["."] * len(bare), None
     if any(values is None for values in plain):
         marks, common = find_marks(bare, separator, habit)
     result = []
     for given, column, values, mark in zip(columns, bare, plain, marks, strict=True):
         if values is None or mark == ",":
+            values = _plain(column, mark)
+        if values is None:
             values = _parse(column, mark, repair)
         for index in np.flatnonzero(np.isinf(values))[:1]:
             raise ValueError(f"{column.cite(index)}, which is not finite. Mend or empty the cell.")
@@ -102,8 +106,12 @@ def _cast(cells: pa.Array) -> FloatArray | None:
         return None
 
 
-def _plain(column: Column) -> FloatArray | None:
+def _plain(column: Column, mark: str) -> FloatArray | None:
     """The fast path, for cells that are missing or written as a program writes numbers."""
+    if mark == ",":
+        if pc.match_substring(column.cells, ".").true_count:
+            return None
+        column = attrs.evolve(column, cells=pc.replace_substring(column.cells, ",", "."))
     # Arrow is slow to fail, so a few cells go first.
     values = None if _cast(column.cells[:SAMPLE]) is None else _cast(column.cells)
     if values is None and _cast(_present(column.text[:SAMPLE])) is not None:

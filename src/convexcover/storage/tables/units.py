@@ -3,7 +3,7 @@
 import attrs
 import pyarrow.compute as pc
 
-from convexcover.storage.tables.cells import is_missing, unit_of
+from convexcover.storage.tables.cells import is_missing, is_number, unit_of
 from convexcover.storage.tables.grid import Column
 
 
@@ -11,7 +11,8 @@ def common_unit(column: Column) -> str | None:
     """Return the unit that every cell has, but for the missing ones."""
     if column.kind is not None:
         return None
-    if not any(unit_of(text.strip()) for text in column.cells[:1000].to_pylist()):
+    cells = (text.strip() for text in column.cells[:8].to_pylist())
+    if any(map(is_number, cells)):
         return None
     units = {unit_of(text) for text in column.levels[0] if not is_missing(text)}
     return units.pop() if len(units) == 1 else None
