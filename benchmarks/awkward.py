@@ -100,16 +100,13 @@ def main():
             "forest": contenders.forest(weight),
         }
         folds = list(StratifiedKFold(3, shuffle=True, random_state=1).split(X, y))
-        table[kind] = {
-            label: 100
-            * np.mean(
-                [
-                    metric(truth[test], model.fit(X.iloc[train], y[train]).predict(X.iloc[test]))
-                    for train, test in folds
-                ]
-            )
-            for label, model in models.items()
-        }
+        table[kind] = {}
+        for label, model in models.items():
+            scores = [
+                metric(truth[test], model.fit(X.iloc[train], y[train]).predict(X.iloc[test]))
+                for train, test in folds
+            ]
+            table[kind][label] = 100 * np.mean(scores)
     show("Accuracy", table, 1)
 
 

@@ -76,22 +76,8 @@ def jobs(X, y, folder):
     yield "command: predict", partial(command, "predict", saved, csv)
     yield "command: evaluate", partial(command, "evaluate", saved, csv)
     yield "command: describe", partial(command, "describe", saved)
-    yield (
-        "command: compare, hull, with a report",
-        partial(
-            command,
-            "compare",
-            csv,
-            "-r",
-            "hull",
-            "-b",
-            "none",
-            "--cv",
-            3,
-            "--report",
-            folder / "report.html",
-        ),
-    )
+    flags = ["-r", "hull", "-b", "none", "--cv", 3, "--report", folder / "report.html"]
+    yield "command: compare, hull, with a report", partial(command, "compare", csv, *flags)
 
 
 def main():

@@ -1,6 +1,7 @@
 """How time and memory grow with the rows, and what a second worker gains, on synthetic data."""
 
 import tracemalloc
+from functools import partial
 
 import numpy as np
 from sklearn.utils.validation import validate_data
@@ -82,11 +83,11 @@ def one_row():
         model = cc.SubclassClassifierCV(shape, random_state=0).fit(X, y)
         row = X[:1] + 0.1
         model.predict(row)  # compiles
-        table[shape] = {
-            "predict": 1e6 * timed(model.predict, row, patience=0.2)[1],
-            "scikit-learn's validation": 1e6
-            * timed(lambda m=model, r=row: validate_data(m, r, reset=False), patience=0.2)[1],
+        steps = {
+            "predict": partial(model.predict, row),
+            "scikit-learn's validation": partial(validate_data, model, row, reset=False),
         }
+        table[shape] = {name: 1e6 * timed(step, patience=0.2)[1] for name, step in steps.items()}
     return table
 
 

@@ -7,6 +7,7 @@ import threading
 import numpy as np
 import pytest
 
+from convexcover import toolkit
 from convexcover.toolkit import AffineHull, as_points, jit, tolerance
 
 
@@ -22,6 +23,25 @@ def test_the_affine_hull_has_the_rank_of_its_points_far_from_the_origin(rank, sc
     rng = np.random.default_rng(rank)
     Z = scale * (1e6 + rng.normal(size=(20, rank)) @ rng.normal(size=(rank, 5)))
     assert AffineHull.of(Z).dimension == rank
+
+
+@pytest.mark.parametrize("d", [1, 3, 4, 9])
+def test_projecting_columns_is_a_matrix_product(d):
+    rng, heights = np.random.default_rng(d), np.empty(5)
+    direction, columns = rng.normal(size=d), rng.normal(size=(d, 8))
+    toolkit.project(direction, columns, 2, heights)
+    np.testing.assert_allclose(heights, direction @ columns[:, 2:7])
+
+
+def test_gram_schmidt_and_a_rotation_agree_with_qr():
+    A = np.random.default_rng(0).normal(size=(4, 3))
+    Q, R = np.linalg.qr(A)
+    x, shares = A[:, 2].copy(), np.zeros(2)
+    assert toolkit.orthogonalise(Q.T.copy(), 2, x, shares) == pytest.approx(R[2, 2] ** 2)
+    np.testing.assert_allclose(shares, R[:2, 2])
+    pair = A[:2].copy()
+    toolkit.rotate(*pair, *toolkit.rotation(*pair[:, 0]))
+    np.testing.assert_allclose(abs(pair), abs(np.linalg.qr(A[:2]).R), atol=1e-12)
 
 
 def test_points_of_the_wrong_width_never_reach_a_kernel():
