@@ -201,6 +201,11 @@ def test_groups_and_the_ranking_score_reach_the_tuning():
             assert model.best_score_ > 0  # which minus the Brier score is not
 
 
+def test_a_baseline_is_tuned_though_an_inner_fold_lacks_a_class():
+    options = {"baselines": ["logistic", "knn"], "cv": 3, "scoring": "roc_auc_ovr"}
+    assert (untimed(quick(X[:103], y[:103], [], **options))["roc_auc_ovr"] > 0.9).all()
+
+
 def test_an_entry_may_choose_among_shapes():
     assert untimed(quick(X, y, [cc.SubclassClassifierCV(["box", "ball"], cv=2)], cv=2)).size
 

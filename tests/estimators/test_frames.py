@@ -78,6 +78,12 @@ def test_a_box_that_is_ticked_or_empty_counts(model, ticked):
     assert model.fit(X[:30], y[:30]).score(X, y) == 1
 
 
+def test_a_stray_gap_leaves_a_constant_column_ignored(model):
+    X = pd.DataFrame({"size": np.arange(60.0), "year": [np.nan, *[2020] * 59]})
+    y = X["size"] >= 30
+    assert model.fit(X, y).score(X.assign(year=np.nan), y) == 1
+
+
 def test_gaps_go_beyond_the_values_only_if_they_tell_classes_apart(model):
     rng, y = np.random.default_rng(0), np.arange(400) % 2
     X = pd.DataFrame(rng.normal(size=(400, 2)), columns=["telling", "random"])

@@ -105,6 +105,21 @@ def test_copies_of_rows_do_not_flatter_the_search():
     assert log_loss(y, thrice.predict_proba(X)) < log_loss(y, once.predict_proba(X)) + 0.03
 
 
+def test_a_block_of_zeros_is_no_copy_and_a_class_of_one_group_is_not_rare():
+    X = np.vstack([np.random.default_rng(0).gamma(2, 20, (150, 4)), np.zeros((100, 4))])
+    y = np.repeat([0, 1], [150, 100])
+    assert tuned("ball").fit(X, y).predict_proba(X[-1:])[0, 1] > 0.95
+    groups = np.where(y, -1, np.arange(250))
+    assert tuned("ball").fit(X, y, groups).predict_proba(X[-1:])[0, 1] > 0.7
+
+
+def test_the_predicted_class_is_likeliest_where_probabilities_all_but_tie():
+    rng = np.random.default_rng(3)
+    X, y = rng.integers(2, size=(300, 1)), rng.choice(3, 300, p=[0.7, 0.2, 0.1])
+    model = tuned("box", class_weight="balanced").fit(X, y)
+    np.testing.assert_array_equal(model.predict_proba(X).argmax(axis=1), model.predict(X))
+
+
 def test_probabilities_are_the_class_shares_where_rows_repeat():
     X, y = np.repeat([[0], [1]], 500, axis=0), np.repeat([1, 0, 1, 0], [25, 475, 150, 350])
     model = tuned().fit(X, y)
@@ -157,7 +172,7 @@ def test_calibration_recovers_the_law_that_drew_the_labels():
     rng = np.random.default_rng(0)
     distances, law = rng.exponential(size=(20_000, 3)), Calibration(3.0, 1.0, np.zeros(3))
     labels = (law.probabilities(distances).cumsum(axis=1) > rng.random((20_000, 1))).argmax(axis=1)
-    found = Calibration.fit(distances, labels, np.ones(20_000))
+    found = Calibration.fit(distances, labels, np.ones(20_000), np.bincount(labels), [0.3, 1, 3])
     assert (found.sharpness, found.softness) == pytest.approx((3, 1), rel=0.05)
     assert found.bias == pytest.approx(0, abs=0.05)
 

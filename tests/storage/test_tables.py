@@ -185,6 +185,7 @@ def test_words_only(load):
         (CLEAN.replace("40", ".a"), "'.a' in row 4.*--missing", {"missing": ".a"}),
         ('a,b,k\n1.005,30,x\n1.015,"45,5",y\n', "'1.005' in row 2.*--decimal", {"drop": "b"}),
         ('a,b,k\n"4,250","1,2",x\n950,"2,3",y\n', "'4,250' in row 2", {"decimal": ","}),
+        ("a;b;c;k\n1,5;1.125;1.5;x\n2;3;4;y\n", "'1.125' in row 2.*--decimal", {"drop": "a"}),
         ("a\tk\n900\tx\n2.201\ty\n", "'2.201' in row 3.*--decimal", {"decimal": ","}),
         ("k,a\n" + "".join(f"x,{i}.5\n" for i in range(9)), "9 different", {"target": 1}),
         ("a,k\n" + "low,x\n" * 9 + "1.5,y\n2,y\n3,y\n", "'low' in row 2", {"categorical": "1"}),
@@ -310,7 +311,7 @@ def test_ids_that_rise_are_no_features(load):
     assert list(load("Probe,x,k\n" + with_first_column(range(101, 161))).left_out) == ["Probe"]
     with pytest.raises(ValueError, match="ID or a measurement"):
         load("Probe,x,k\n" + with_first_column(rising))
-    frame = pd.DataFrame({"x": rising[::-1] + 0.5, "Ticket #": rising, "mass": rising, "k": 1})
+    frame = pd.DataFrame({"x": rising[::-1] + 0.5, "Ticket #": rising, "paid": rising, "k": 1})
     assert load(frame.to_csv(index=False)).left_out == {"Ticket #": "ID"}
     assert not load("dose,x,k\n" + with_first_column(range(0, 120, 3))).left_out
 
@@ -366,9 +367,29 @@ def test_a_row_of_sums_needs_no_name(load):
     assert load("a,k\n" + body + "200,10\n").y.tolist() == [0, 1] * 10
 
 
-def test_a_last_row_that_only_resembles_a_total_stays(load):
-    body = "".join(f"Ann,0.99{i},{i},{i % 2},x\n" for i in range(3, 9))
-    assert len(load("who,density,age,size,k\n" + body + "Max,0.9955,9,2,y\n", include=1).X) == 7
+@pytest.mark.parametrize("name", ["Max", "SD", "Average", "Ann"])
+def test_a_last_row_that_only_resembles_a_total_stays(load, name):
+    body = "".join(f"Average,{2017 + i},{size},x\n" for i, size in enumerate([1, 2, 1, 3, 2, 1]))
+    assert len(load("who,year,size,k\n" + body + f"{name},2020,10,y\n").X) == 7
+
+
+def test_one_sum_proves_a_row_called_total(load):
+    assert len(load("who,a,b,c,k\nAnn,1,2,3,x\nBob,4,5,6,y\nTotal,5,3.9,5.8,\n").X) == 2
+
+
+@pytest.mark.parametrize(("given", "cell"), [(-999.0, "-999"), (-999, "-999,000"), (-9.9, "-9,90")])
+def test_a_missing_value_matches_any_spelling_of_its_number(load, given, cell):
+    assert load(f"a;k\n1,5;x\n{cell};y\n", missing=[given]).X["a"].isna().tolist() == [False, True]
+
+
+def test_records_that_are_merged_whole_count_once(load):
+    sheet = openpyxl.Workbook().active
+    for row, record in zip((1, 3, 5), [("a", "k"), (1.5, "x"), (2.5, "y")], strict=True):
+        for letter, cell in zip("AB", record, strict=True):
+            sheet[f"{letter}{row}"] = cell
+            sheet.merge_cells(f"{letter}{row}:{letter}{row + 1}")
+    sheet.parent.save(file := io.BytesIO())
+    assert load(file.getvalue()).X["a"].tolist() == [1.5, 2.5]
 
 
 def test_names_may_replace_a_header(load):

@@ -134,16 +134,20 @@ def test_an_id_that_training_lacked_is_no_feature(write):
     assert (rows.X.to_numpy().tolist(), rows.kept["id"][0]) == ([[1.1, 10]], "101")
     with pytest.raises(ValueError, match=r"unclear.*--names"):
         read_rows(write("101,1.1,10\n"), schema)
+    assert read_rows(write("NO,O3,k\n12,30,a\n"), schema).X.to_numpy().tolist() == [[12, 30]]
     assert read_rows(write("1.1,10,unknown\n"), schema).X.to_numpy().tolist() == [[1.1, 10]]
 
 
 def test_the_training_files_notation_settles_what_a_short_file_cannot(write):
     schema = load_table(write("a;b;c;k\n40,5;4.500;5%;x\n1,5;900;6%;y\n2;1;7,5%;x\n")).schema
-    for share in ("8%", "0,08"):
-        rows = read_rows(write(f"a;b;c\n40;4.500;{share}\n"), schema)
-        assert rows.X.to_numpy().tolist() == [[40, 4500, 0.08]]
-    assert read_rows(write("a,b,c\n40.5,4.5,0.08\n"), schema).X["b"][0] == 4.5
-    for text, message in [("40\t4.500\t8%", "--decimal"), ("40;4;8", "% sign"), ("4;4;8 kg", "kg")]:
+    for content in (
+        "a;b;c\n40;4.500;8%\n",
+        pd.DataFrame({"a": [40], "b": 4500, "c": 0.08}).to_parquet(),
+    ):
+        assert read_rows(write(content), schema).X.to_numpy().tolist() == [[40, 4500, 0.08]]
+    assert read_rows(write("a,b,c\n40.5,4.5,8%\n"), schema).X["b"][0] == 4.5
+    refusals = {"40\t4.500\t8%": "--decimal", "40;4;0,5": "% sign", "4;4;8 kg": "kg"}
+    for text, message in refusals.items():
         with pytest.raises(ValueError, match=message):
             read_rows(write(text), schema)
 

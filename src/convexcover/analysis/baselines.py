@@ -58,14 +58,17 @@ class Brief:
 
     def tuned(self, estimator: Any, **grid: list[Any]) -> Pipeline:
         """Also search `grid` within each fold. Of equally good settings, the first wins."""
-        scoring = self.scoring or partial(_weighted_accuracy, class_weight=self.weights)
+        scoring = partial(_tuning_score, scorer=self.scoring, class_weight=self.weights)
         folds = TuningFolds(self.seed)
         return self.prepared(
             GridSearchCV(estimator, grid, scoring=scoring, cv=folds, error_score="raise")
         )
 
 
-def _weighted_accuracy(model: Any, X: Any, y: Any, class_weight: ClassWeight) -> float:
+def _tuning_score(model: Any, X: Any, y: Any, scorer: Any, class_weight: ClassWeight) -> float:
+    """Apply `scorer`; or weighted accuracy, also in a fold that lacks a class that it may need."""
+    if scorer is not None and len(np.unique(y)) == len(model.classes_):
+        return scorer(model, X, y)
     return np.average(model.predict(X) == y, weights=compute_sample_weight(class_weight, y))
 
 

@@ -118,7 +118,7 @@ def favour(scores: FloatArray, winners: IndexArray) -> FloatArray:
     """Lift each row's winner just above any score that it only tied with."""
     won = winners[:, None] == np.arange(scores.shape[1])
     best_other = np.where(won, -np.inf, scores).max(axis=1)
-    tied = scores[won] <= best_other
-    lift = 1e-12 * np.maximum(np.abs(best_other[tied]), 1.0)
-    scores[tied, winners[tied]] = best_other[tied] + lift
+    lift = 1e-12 * np.maximum(np.abs(best_other), 1.0)
+    tied = scores[won] - best_other < lift
+    scores[tied, winners[tied]] = best_other[tied] + lift[tied]
     return scores

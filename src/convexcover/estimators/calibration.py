@@ -9,7 +9,6 @@ from scipy.special import softmax
 
 from convexcover.protocol import FloatArray, IndexArray
 
-SOFTNESSES = (0.1, 0.3, 1.0, 3.0, 10.0)
 #: A class that is less remote than this counts as the nearest.
 TIE = 1e-6
 
@@ -33,10 +32,11 @@ class Calibration:
         distances: FloatArray,
         labels: IndexArray,
         weights: FloatArray,
-        softnesses: Sequence[float] = SOFTNESSES,
+        class_sizes: FloatArray,
+        softnesses: Sequence[float],
     ) -> Self:
         """Minimise the log loss of out-of-fold `distances`, (n, n_classes)."""
-        sizes = np.log1p(np.bincount(labels, weights, distances.shape[1]))
+        sizes = np.log1p(class_sizes)
         sizes -= sizes.max()
         fits = {
             softness: _fit_powers(_remoteness(distances, softness), sizes, labels, weights)

@@ -9,6 +9,8 @@ from convexcover.protocol import BoolArray, FloatArray, IndexArray
 CHANCE, LEAST_TOLD = 1e-3, 0.05
 #: How far beyond the values such gaps lie, as a share of their range.
 BEYOND = 0.25
+#: A value that this share of the rows have is no stray.
+USUAL = 0.1
 
 
 def place_of_gaps(column: FloatArray, labels: IndexArray, low: float, high: float) -> float | None:
@@ -24,6 +26,13 @@ def place_of_gaps(column: FloatArray, labels: IndexArray, low: float, high: floa
     values = column[~is_gap].clip(low, high)
     leans_high = (rates - rates.mean()) @ (values - values.mean()) > 0
     return high + BEYOND * (high - low) if leans_high else low - BEYOND * (high - low)
+
+
+def is_tick_box(column: FloatArray, labels: IndexArray) -> bool:
+    """Whether the gaps of a column of one value are its second value, and not strays."""
+    is_gap = np.isnan(column)
+    rarer = min(is_gap.sum(), (~is_gap).sum())
+    return rarer >= max(2, USUAL * len(column)) or (rarer > 0 and _tells_classes(is_gap, labels))
 
 
 def _tells_classes(is_gap: BoolArray, labels: IndexArray) -> bool:

@@ -5,7 +5,7 @@ from typing import Literal, Self, get_args
 import attrs
 import numpy as np
 
-from convexcover.estimators.gaps import place_of_gaps
+from convexcover.estimators.gaps import is_tick_box, place_of_gaps
 from convexcover.protocol import FloatArray, IndexArray
 
 Scale = Literal["range", "standard", "blended"]
@@ -37,7 +37,7 @@ class ColumnScale:
             return cls(0.0, 0.0, np.inf)
         fill, tame = float(np.median(values)), _tame(values)
         if tame[-1] - tame[0] <= 1e-14 * abs(fill):
-            if len(values) < len(column):  # a box that is ticked or left empty
+            if is_tick_box(column, labels):
                 return cls(0.0, 0.0, abs(fill) if scale else 1.0) if fill else cls(1.0, 0.0, 1.0)
             # A constant tells no classes apart, so it must not add to any distance.
             return cls(fill, fill, np.inf) if scale else cls(fill, 0.0, 1.0)

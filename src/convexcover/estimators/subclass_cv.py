@@ -163,15 +163,14 @@ class SubclassClassifierCV(CoverClassifier):
             untuned = Settings(Geometry("range"), edit=None)
             plain = Calibration(sharpness=2.0, softness=1.0, bias=np.zeros(len(self.classes_)))
             return _Choice(shapes[0], untuned, None, plain)
-        judge = Judge(folds, self.classes_, self.scoring)
+        judge = Judge(folds, rows, self.classes_, self.scoring)
         with Parallel(self.n_jobs, prefer="threads") as parallel:
             search = Search(folds, judge, self.max_regions, parallel, progress)
             best = max(map(search.tune, shapes), key=lambda result: result.merit)
         self.cv_results_, self.best_score_ = _table(search.results), best.score
         settings = best.settings
         smoothing = None if settings.edit is None else search.smoothing(settings.geometry)
-        calibration = Calibration.fit(best.distances, judge.labels, judge.weights)
-        return _Choice(best.representation, settings, smoothing, calibration)
+        return _Choice(best.representation, settings, smoothing, judge.calibrate(best.distances))
 
 
 def _params(shape: Representation, settings: Settings) -> dict[str, Any]:

@@ -10,9 +10,11 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from convexcover.engine.nearest import favour
 from convexcover.estimators.calibration import Calibration
 from convexcover.estimators.scoring import scorer_for
-from convexcover.estimators.tuning.rows import InnerFold
+from convexcover.estimators.tuning.rows import InnerFold, Rows
 from convexcover.estimators.tuning.trials import brier
 from convexcover.protocol import FloatArray, IndexArray
+
+SOFTNESSES = (0.1, 0.3, 1.0, 3.0, 10.0)
 
 
 class Judge:
@@ -22,15 +24,23 @@ class Judge:
     models than accuracy itself does, which on a few hundred rows is mostly noise.
     """
 
-    def __init__(self, folds: Sequence[InnerFold], classes: NDArray[Any], scoring: Any) -> None:
+    def __init__(
+        self, folds: Sequence[InnerFold], rows: Rows, classes: NDArray[Any], scoring: Any
+    ) -> None:
         self.labels = np.concatenate([fold.validation.labels for fold in folds])
         self.weights = np.concatenate([fold.validation.weights for fold in folds])
         self.classes = classes
+        self._sizes = np.bincount(rows.labels, rows.weights).astype(np.float64)
         self.scorer = None if scoring is None else scorer_for(scoring, classes)
+
+    def calibrate(
+        self, distances: FloatArray, softnesses: Sequence[float] = SOFTNESSES
+    ) -> Calibration:
+        return Calibration.fit(distances, self.labels, self.weights, self._sizes, softnesses)
 
     def scores(self, distances: FloatArray) -> tuple[float, float, float]:
         """Return the score, the Brier score and the accuracy, for distances to each class."""
-        calibration = Calibration.fit(distances, self.labels, self.weights, softnesses=[1.0])
+        calibration = self.calibrate(distances, softnesses=[1.0])
         probabilities = calibration.probabilities(distances)
         loss = brier(probabilities, self.labels, self.weights)
         winners = calibration.winners(distances)

@@ -44,7 +44,7 @@ def find_marks(
     doubtful = "," if not weights and trusts_points(columns, separator, habit) else "[.,]"
     marks = []
     for column, mark in zip(columns, shown, strict=True):
-        if column.decimal is None and mark is None and common is None:
+        if column.decimal is None and mark is None and (common is None or len(weights) > 1):
             _refuse_doubtful(column, doubtful)
         # Points may have been pasted in among commas. Commas among points are more often lists.
         marks.append(column.decimal or ("." if common == "." else mark or common or "."))

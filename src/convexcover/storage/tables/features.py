@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple, Self
 
+import numpy as np
+
 from convexcover.storage.tables.categorical import read_categories
 from convexcover.storage.tables.grid import Column, Grid
 from convexcover.storage.tables.numeric import Notation, is_numeric, read_numbers
@@ -20,16 +22,25 @@ class Wishes(NamedTuple):
     left_out: dict[str, str]
     categorical: set[str]
     wanted: set[str]
+    missing: list[str]
 
     @classmethod
     def of(
-        cls, grid: Grid, drop: Keys, categorical: Keys, include: Keys, groups: Key | None
+        cls,
+        grid: Grid,
+        drop: Keys,
+        categorical: Keys,
+        include: Keys,
+        missing: Any,
+        groups: Key | None,
     ) -> Self:
         left_out = {column.name: "dropped" for column in grid.find_all(drop, "--drop")}
         if groups is not None:
             left_out[grid.find(groups, "--groups").name] = "groups"
         coded = {column.name for column in grid.find_all(categorical, "--categorical")}
-        return cls(left_out, coded, coded | {c.name for c in grid.find_all(include, "--include")})
+        included = {column.name for column in grid.find_all(include, "--include")}
+        texts = [str(each) for each in ([missing] if np.isscalar(missing) else missing or ())]
+        return cls(left_out, coded, coded | included, texts)
 
 
 class Features(NamedTuple):
@@ -45,6 +56,7 @@ def choose_features(
     columns: list[Column], wishes: Wishes, first: str, decimal: str | None, separator: str | None
 ) -> Features:
     """Read those of `columns` that are features. `first` names the file's first column."""
+    columns = [column.emptied(wishes.missing) for column in columns]
     screened = [c for c in columns if c.name not in wishes.wanted]
     # By heading first, since an ID need not parse.
     reasons = {c.name: c.unfit or screen_name(c, c.name == first) for c in screened}
@@ -52,7 +64,8 @@ def choose_features(
     remaining = [column for column in columns if not reasons.get(column.name)]
     numeric = [c for c in remaining if c.name not in wishes.categorical and is_numeric(c)]
     units = {column.name: unit for column in numeric if (unit := common_unit(column))}
-    parsed, decimal = read_numbers(numeric, Notation(decimal, separator, units), _REPAIR)
+    notation = Notation(decimal, separator, units, wishes.missing)
+    parsed, decimal = read_numbers(numeric, notation, _REPAIR)
     numbers = dict(zip(numeric, parsed, strict=True))
     for c in screened:
         reasons[c.name] = reasons[c.name] or (

@@ -67,8 +67,7 @@ class Column:
 
     def emptied(self, texts: Sequence[str]) -> "Column":
         """Return the column with nothing in the cells that hold one of `texts`."""
-        spellings = [text + end for text in texts for end in ("", ".0", ",0", ".00", ",00")]
-        if not texts or not (found := pc.is_in(self.text, pa.array(spellings))).true_count:
+        if not texts or not (found := pc.is_in(self.text, pa.array(texts))).true_count:
             return self
         nothing = "" if pa.types.is_string(self.cells.type) else None
         return attrs.evolve(self, cells=pc.if_else(found, nothing, self.cells))

@@ -1,7 +1,7 @@
 """Columns of numbers: which they are, and their values."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import attrs
@@ -15,6 +15,7 @@ from convexcover.storage.tables.cells import (
     NO_NUMBER,
     is_missing,
     is_number,
+    rough_value,
     unit_of,
 )
 from convexcover.storage.tables.decimals import SAMPLE, find_marks, matches, trusts_points
@@ -46,12 +47,14 @@ def is_numeric(column: Column) -> bool:
 class Notation(NamedTuple):
     """What is known of how a file writes numbers.
 
-    `decimal` is the user's word, and `habit` the mark of the training file. `units` are by column.
+    `decimal` is the user's word, and `habit` the mark of the training file. `units` are by column,
+    and `missing` are the texts that stand for a gap, in any spelling of the same number.
     """
 
     decimal: str | None
     separator: str | None
     units: Mapping[str, str]
+    missing: Sequence[str]
     habit: str | None = None
 
 
@@ -62,7 +65,8 @@ def read_numbers(
 
     `repair` ends the message about a spoilt cell.
     """
-    decimal, separator, units, habit = notation
+    decimal, separator, units, missing, habit = notation
+    sentinels = [value for value in map(rough_value, missing) if value is not None]
     bare = [_bare(column, units.get(column.name), decimal) for column in columns]
     trusted = trusts_points(bare, separator, habit)
     plain = [
@@ -79,6 +83,8 @@ def read_numbers(
             values = _parse(column, mark, repair)
         for index in np.flatnonzero(np.isinf(values))[:1]:
             raise ValueError(f"{column.cite(index)}, which is not finite. Mend or empty the cell.")
+        if sentinels:
+            values = np.where(np.isin(values, sentinels), np.nan, values)
         result.append(_as_shares(given, values) if units.get(column.name) == "%" else values)
     return result, decimal or common
 
@@ -92,9 +98,10 @@ def _bare(column: Column, unit: str | None, decimal: str | None) -> Column:
 
 
 def _as_shares(column: Column, values: FloatArray) -> FloatArray:
-    """Read 5% as 0.05, which is what a spreadsheet stores and may also export."""
+    """Read 5% as 0.05, which is what a spreadsheet stores. In text, a bare 0.5 could be either."""
     has_sign = pc.match_substring(column.text, "%").to_numpy(zero_copy_only=False)
-    for index in np.flatnonzero(~has_sign & (np.abs(values) > 1))[:1]:
+    most_bare = 1 if column.decimal or column.kind else 0
+    for index in np.flatnonzero(~has_sign & (np.abs(values) > most_bare))[:1]:
         raise ValueError(f"{column.cite(index)}, where training had percentages. Add its % sign.")
     return np.where(has_sign, values / 100, values)
 

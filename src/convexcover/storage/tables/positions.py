@@ -6,7 +6,7 @@ from convexcover.storage.tables.categorical import respell
 from convexcover.storage.tables.cells import is_missing, is_word
 from convexcover.storage.tables.grid import Column, Grid
 from convexcover.storage.tables.schema import FileSchema
-from convexcover.storage.tables.screening import screen_name
+from convexcover.storage.tables.screening import names_rows
 from convexcover.wording import listed
 
 
@@ -20,7 +20,8 @@ def goes_by_position(grid: Grid, schema: FileSchema) -> bool:
 def named_by_position(grid: Grid, schema: FileSchema, labelled: bool) -> Grid:
     """Name the columns as in training, where the target or what was left out may be absent."""
     # Under a header, an ID that training did not have shows by its name.
-    extra = [] if schema.left_out else [c for c in grid.columns[:1] if screen_name(c, True)]
+    has_room = not schema.left_out and grid.filled_width > len(schema.features)
+    extra = grid.columns[:1] if has_room and names_rows(grid.columns[0].heading) else []
     grid = attrs.evolve(grid, columns=grid.columns[len(extra) :])
     orders, width = _orders(schema, labelled), len(grid.columns)
     fitting = [order for order in orders if grid.filled_width <= len(order) <= width]

@@ -110,7 +110,7 @@ def _read_features(
 ) -> pd.DataFrame:
     numeric = {name: c for name, c in columns.items() if name not in schema.categories}
     units = {c.name: schema.units[name] for name, c in numeric.items() if name in schema.units}
-    notation = Notation(decimal, separator, units, schema.decimal)
+    notation = Notation(decimal, separator, units, schema.missing, schema.decimal)
     parsed, _ = read_numbers(list(numeric.values()), notation, _REPAIR)
     numbers = dict(zip(numeric, parsed, strict=True))
     return pd.DataFrame(

@@ -21,9 +21,14 @@ _SERIAL = re.compile(
 )
 # These name one only above whole numbers that rise from row to row.
 _NUMBERED = re.compile(
-    r".*(id|nummer|number| no| nr| num|code)|mrn|sample|ticket|invoice|order|subject|patient|case"
-    r"|respondent|participant|customer"
+    r".*(nummer|number| no| nr| num|code)|(mrn|sample|ticket|invoice|order|subject|patient|case"
+    r"|respondent|participant|cust|customer|client|member|emp|employee|user|item|product)(id)?"
 )
+
+
+def names_rows(heading: str | None) -> bool:
+    """Whether the heading of a first column alone says that it holds IDs or row names."""
+    return heading is not None and any(p.fullmatch(_words(heading)) for p in (_ID, _ROW_NAMES))
 
 
 def screen_name(column: Column, is_first: bool) -> str | None:
@@ -84,7 +89,7 @@ def screen_numbers(column: Column, values: FloatArray, is_first: bool) -> str | 
         return None
     if _NUMBERED.fullmatch(_words((column.heading or "").replace("#", " no"))):
         return "ID"
-    if is_first and np.ptp(values) >= count:
+    if is_first and (np.ptp(values) >= count or values[0] < 100):
         raise _doubt(column)
     return "row numbers" if is_first else None
 

@@ -123,16 +123,15 @@ def load_table(
     `groups` is a column that says which rows belong together. It is no feature.
     """
     grid = read_columns(source, options, Hints(names=[target] if isinstance(target, str) else []))
-    wishes = Wishes.of(grid, drop, categorical, include, groups)
+    wishes = Wishes.of(grid, drop, categorical, include, missing, groups)
     label_name = _find_target(grid, target, wishes.left_out).name
     literal = label_name in wishes.categorical
     if skip_unlabelled:
         grid = without_unlabelled(grid, label_name, literal=literal)
     y = read_labels(grid.find(label_name, "--target"), literal=literal)
 
-    missing = [str(each) for each in ([missing] if np.isscalar(missing) else missing or ())]
     columns = [column for column in grid.columns if not column.is_padding]
-    candidates = [column.emptied(missing) for column in columns if column.name != label_name]
+    candidates = [column for column in columns if column.name != label_name]
     features = choose_features(
         candidates, wishes, columns[0].name, options.get("decimal"), grid.separator
     )
@@ -147,7 +146,7 @@ def load_table(
         left_out={c.name: c.shortest for c in candidates if c.name in features.left_out},
         decimal=features.decimal,
         units=features.units,
-        missing=missing,
+        missing=wishes.missing,
     )
     summary = training_summary(grid, X, y, schema, features.left_out)
     return TrainingTable(X, y, _read_groups(grid, groups), features.left_out, schema, summary)

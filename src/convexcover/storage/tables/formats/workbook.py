@@ -44,13 +44,14 @@ def read_workbook(data: bytes, options: FileOptions) -> Grid:
 
 
 def _unmerged(sheet: CalamineSheet) -> list[list[Any]]:
-    """Return the rows, with a cell that spans several of them repeated in each."""
+    """Return the rows, with a cell that spans several of them repeated in each that is in use."""
     records, (top, left) = sheet.to_python(), sheet.start or (0, 0)
     with suppress(MergedCellsNotSupported):
         for (first, column), (last, right) in sheet.merged_cell_ranges:
             if column == right and first >= top and 0 <= column - left < sheet.width:
                 for record in records[first - top + 1 : last - top + 1]:
-                    record[column - left] = records[first - top][column - left]
+                    if any(cell != "" for cell in record):
+                        record[column - left] = records[first - top][column - left]
     return records
 
 
