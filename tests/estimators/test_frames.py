@@ -54,6 +54,12 @@ def test_an_unseen_category_or_a_changed_constant_spoils_nothing(model, loans):
     assert model.fit(X, y).score(X.assign(branch="east", constant=1e9), y) > 0.9
 
 
+@pytest.mark.parametrize("later", ["late", 2.5])
+def test_a_text_column_that_was_empty_in_training_is_ignored(model, loans, later):
+    X, y = loans
+    assert model.fit(X.assign(remark=None), y).score(X.assign(remark=later), y) > 0.9
+
+
 def test_a_class_of_one_row_has_a_region(model, loans):
     X, y = loans
     y[5] = "odd"

@@ -21,7 +21,7 @@ MAX_MAGNITUDE = 1e100
 GAP, UNSEEN = -1, -2
 
 _TRUTHS = {"false": 0, "0": 0, "true": 1, "1": 1}
-_NUMBERS = {"empty", "integer", "floating", "mixed-integer-float", "decimal"}
+_NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal"}
 _CATEGORIES = {"string", "boolean", "bytes", "categorical", "mixed", "mixed-integer"}
 
 
@@ -191,8 +191,9 @@ def _positions(
 
 
 def _holds_categories(column: pd.Series, name: str) -> bool:
-    kind = types.infer_dtype(column)
-    if kind in _NUMBERS or (kind != "categorical" and column.count() == 0):
+    if column.count() == 0:  # as in a fold; whatever it holds later is then merely unseen
+        return True
+    if (kind := types.infer_dtype(column)) in _NUMBERS:
         return False
     if kind not in _CATEGORIES:
         raise ValueError(f"Column {name!r} holds {kind} values: turn them into numbers or text.")
