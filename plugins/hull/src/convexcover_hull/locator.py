@@ -19,8 +19,9 @@ from convexcover_hull.columns import aligned_zeros, as_columns
 from convexcover_hull.region import HullRegion
 from convexcover_hull.wolfe import EXACT, Goal, Work, distance_bounds, make_work
 
-#: How loosely each round measures the hulls that are still in the running.
-ROUNDS = (0.6, 0.05, EXACT)
+#: For each round: how loosely it measures the hulls that are still in the running, and the share of
+#: the distance to the nearest centre within which it hopes that no rival comes.
+ROUNDS = ((0.6, 0.5), (0.3, 0.15), (0.05, 0.0), (EXACT, 0.0))
 
 
 class Hulls(NamedTuple):
@@ -63,26 +64,57 @@ def _nearest_groups(
     for row in range(len(X)):
         x = X[row]
         best = _bound_cheaply(hulls, x, lower, upper)
-        for looseness in ROUNDS:
-            first = best
-            for step in range(len(groups)):
-                hull = (first + step) % len(groups)
-                if lower[hull] > upper[best] + slack:
-                    continue
-                columns = hulls.columns[hulls.starts[hull] : hulls.starts[hull + 1]]
-                count, width = hulls.counts[hull], len(columns) // len(x)
-                goal = Goal(0.0, upper[best] + slack, looseness)
-                low, high = distance_bounds(
-                    work, columns.reshape(len(x), width), count, x, hulls.centers[hull], goal
-                )
-                lower[hull], upper[hull] = max(lower[hull], low), min(upper[hull], high)
-                if upper[hull] < upper[best]:
-                    best = hull
+        to_center = upper[best]
+        for looseness, hope in ROUNDS:
+            enough = max(_nearest_rival(lower, groups, best) - 2 * slack, hope * to_center)
+            best = _tighten(hulls, work, x, groups, lower, upper, best, enough, slack, looseness)
             # Depths are not measured, so two groups that both hold x leave it undecided.
             winners[row] = runaway_group(lower, upper, groups, slack)
             if winners[row] >= 0:
                 break
     return winners
+
+
+@jit
+def _tighten(
+    hulls: Hulls,
+    work: Work,
+    x: FloatArray,
+    groups: IndexArray,
+    lower: FloatArray,
+    upper: FloatArray,
+    best: int,
+    enough: float,
+    slack: float,
+    looseness: float,
+) -> int:
+    """Narrow the bounds that can still matter, and return the hull with the least upper one.
+
+    Once a hull is within `enough`, its group leads, and only rivals are measured. So a point deep
+    inside a hull is not followed all the way to distance 0.
+    """
+    first = best
+    for step in range(len(groups)):
+        hull, is_led = (first + step) % len(groups), upper[best] <= enough
+        if lower[hull] > upper[best] + slack or (is_led and groups[hull] == groups[best]):
+            continue
+        cells = hulls.columns[hulls.starts[hull] : hulls.starts[hull + 1]]
+        columns = cells.reshape(len(x), len(cells) // len(x))
+        goal = Goal(0.0 if is_led else enough, upper[best] + slack, looseness)
+        low, high = distance_bounds(work, columns, hulls.counts[hull], x, hulls.centers[hull], goal)
+        lower[hull], upper[hull] = max(lower[hull], low), min(upper[hull], high)
+        if upper[hull] < upper[best]:
+            best = hull
+    return best
+
+
+@jit_lean
+def _nearest_rival(lower: FloatArray, groups: IndexArray, best: int) -> float:
+    least = np.inf
+    for hull in range(len(groups)):
+        if groups[hull] != groups[best]:
+            least = min(least, lower[hull])
+    return least
 
 
 @jit_lean
