@@ -113,10 +113,13 @@ def _start(state: State, seed: int) -> bool:
     members.size[0] = cuts.size[0] = 1
     cuts.reached[0], cuts.lowest[0], cuts.first[0] = 0.0, np.inf, NOBODY
     cuts.corrals[0, 0] = NO_VERTEX
+    reach = state.margin + tolerance_with(point, point, point)
     for negative in range(len(state.negatives)):
         distance = math.sqrt(squared_distance(state.negatives[negative], point))
+        if distance <= reach:
+            return False
         _shelter(cuts, FIRST, negative, distance)
-    return cuts.lowest[0] > state.margin + tolerance_with(point, point, point)
+    return True
 
 
 @jit_lean
