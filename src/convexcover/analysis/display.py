@@ -70,7 +70,7 @@ def outline(study: Study) -> Outline:
             printable(f"{label} failed. {clipped(error, LONGEST_ERROR)}")
             for label, error in study.errors.items()
         ],
-        notes=_notes(study) if rows else [],
+        notes=_notes(study, metrics) if rows else [],
     )
 
 
@@ -174,14 +174,17 @@ def _findings(study: Study) -> list[str]:
     return findings
 
 
-def _notes(study: Study) -> list[str]:
+def _notes(study: Study, metrics: list[str]) -> list[str]:
     notes = [
         f"worse: beaten by more than chance (corrected resampled t-test, p < {ALPHA}).",
         "unclear: these folds cannot tell it from the best.",
-        "balanced: the mean of the recalls, each the share of a class that was found.",
         "regions, numbers: the size of a model, as convex sets and as numbers stored.",
         "Sizes and times are means for one fold. Fitting includes any tuning.",
     ]
+    if "balanced_accuracy" in metrics:
+        notes.insert(
+            2, "balanced: the mean of the recalls, each the share of a class that was found."
+        )
     counts = np.bincount(study.labels)
     if rare := [clipped(name) for name in study.classes[counts < min(len(study.folds), 5)]]:
         few = shortened(rare, 5)
