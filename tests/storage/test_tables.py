@@ -196,6 +196,7 @@ def test_words_only(load):
         (SEMICOLONS.replace("0,5", "0.5"), "'0.5' in row 5.*--decimal", {"skip_rows": [5]}),
         (CLEAN + "1,2\n", "Row 8 has 2 cells.*--skip-rows 8", {"skip_rows": [8]}),
         (CLEAN + "1,5,2,Bern,süß\n", "Row 8 has 5 cells", {"skip_rows": [8]}),
+        (CLEAN + "1,2,Bern,\n", "'kind' has no label in row 8", {"skip_rows": [8]}),
         (CLEAN + "1,2,Bern,\n", "'kind' has no label in row 8", {"skip_unlabelled": True}),
         (CLEAN + ",,,Source: us\n", "Row 8 has no measurements", {"skip_rows": [8]}),
         ("a,k\n1,0\n2,NA\n3,1\n", "'k' has no label in row 3", {"categorical": "k"}),

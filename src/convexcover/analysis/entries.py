@@ -37,7 +37,7 @@ class Entry(NamedTuple):
 
 @attrs.frozen
 class Lineup:
-    """Makes entries."""
+    """What all the entries of one comparison are made from."""
 
     brief: Brief
     #: The classifier that each shape is put into.

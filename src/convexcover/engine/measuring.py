@@ -4,10 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from convexcover.protocol import (
-    FloatArray,
-    Region,
-)
+from convexcover.protocol import FloatArray, Region
 
 
 def measure(region: Region, X: FloatArray) -> FloatArray:

@@ -8,13 +8,7 @@ import attrs
 import numpy as np
 
 import convexcover as cc
-from convexcover.protocol import (
-    EXTENT_SHARE,
-    BoolArray,
-    FloatArray,
-    IndexArray,
-    Vocabulary,
-)
+from convexcover.protocol import EXTENT_SHARE, BoolArray, FloatArray, IndexArray, Vocabulary
 from convexcover.toolkit import as_finite_points, as_points, round_volume, tolerance
 from convexcover_ball import kernels
 from convexcover_ball.enumeration import maximal_sets

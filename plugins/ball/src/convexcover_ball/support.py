@@ -11,15 +11,7 @@ import numpy as np
 from numba.extending import register_jitable
 
 from convexcover.protocol import FloatArray, IndexArray
-from convexcover.toolkit import (
-    assign,
-    dot,
-    jit_inline,
-    orthogonalise,
-    rotate,
-    rotation,
-    subtract,
-)
+from convexcover.toolkit import assign, dot, jit_inline, orthogonalise, rotate, rotation, subtract
 
 #: A point lies in the affine hull if no more than this share of its squared length is outside.
 FLAT = 1e-28

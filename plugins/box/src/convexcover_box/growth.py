@@ -6,14 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from convexcover.protocol import BoolArray, FloatArray, IndexArray
-from convexcover.toolkit import (
-    as_points,
-    jit_lean,
-    promote,
-    squared_gap,
-    tolerance_with,
-    widen,
-)
+from convexcover.toolkit import as_points, jit_lean, promote, squared_gap, tolerance_with, widen
 
 #: How many of the negatives that lately refused a candidate are tried first.
 REFUSERS = 16

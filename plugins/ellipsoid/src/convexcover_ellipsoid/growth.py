@@ -6,64 +6,34 @@ negative falls between the two.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from convexcover.protocol import BoolArray, FloatArray, IndexArray
-from convexcover.toolkit import (
-    as_points,
-    assign,
-    dot,
-    jit,
-    jit_inline,
-    jit_lean,
-    promote,
-    subtract,
-    tolerance_with,
-    widen,
-)
-from convexcover_ellipsoid.clearance import (
-    Shape,
-    bound_block,
-    clearance,
-    level,
-    set_ridge,
-    shape_of,
-)
+from convexcover.toolkit import as_points, assign, dot, jit, promote, tolerance_with
+from convexcover_ellipsoid.clearance import Shape, level, set_ridge, shape_of
 from convexcover_ellipsoid.fitting import Solver, least_ellipsoid
 from convexcover_ellipsoid.newton import MOST_STEPS, SOLVED_GAP, duality_gap, improve, whiten
 from convexcover_ellipsoid.region import EllipsoidRegion
+from convexcover_ellipsoid.state import (
+    BLOCK,
+    SUSPECTS,
+    State,
+    admit,
+    fill_blocks,
+    first_within,
+    lift,
+    negative_at,
+    turn,
+)
 
 #: Between these multiples of τ in thickness, only `enclose` can say whether a set counts as flat.
 SURELY_FLAT, SURELY_THICK = 1 / 16, 8.0
 #: The two levels are too far apart to be worth testing until the gap is this small.
 USEFUL_GAP = 1.0
 
-#: How many of the negatives that lately refused are tried first, and how many others at a time.
-SUSPECTS, BLOCK = 16, 64
-
 REFUSED, ACCEPTED, UNSURE = 0, 1, 2
-
-
-class State(NamedTuple):
-    """A growing subclass.
-
-    `points` holds the negatives and then the positives, measured from the seed, and turned so that
-    the members span the first coordinates. Once they span all, `blocks` holds the negatives again,
-    one a column. `suspects` are those that lately refused a candidate, the latest first.
-    """
-
-    points: FloatArray
-    n_negatives: int
-    blocks: FloatArray
-    scratch: FloatArray
-    suspects: IndexArray
-    members: IndexArray
-    weights: FloatArray
-    size: IndexArray
-    lower: FloatArray
-    upper: FloatArray
 
 
 class EllipsoidGrower:
@@ -101,7 +71,7 @@ class EllipsoidGrower:
         self._shape = Shape(*_point_shape())
         self._region = None
         reach = self._margin + tolerance_with(origin, origin, origin)
-        return _first_within(self._state, self._shape, reach, 0.0, 0)[1] > 0
+        return first_within(self._state, self._shape, reach, 0.0, 0)[1] > 0
 
     def offer(self, candidates: IndexArray, patience: int) -> BoolArray:
         verdicts = np.zeros(len(candidates), dtype=bool)
@@ -128,7 +98,7 @@ class EllipsoidGrower:
             if (region.directed_distance(self._negatives) <= self._margin + region.tolerance).any():
                 return False
             self._shape, self._region = None, region
-        _admit(state, candidate, point)
+        admit(state, candidate, point)
         return True
 
 
@@ -171,16 +141,16 @@ def _try(
     y = state.points[state.n_negatives + candidate]
     tolerance = tolerance_with(state.lower, state.upper, point)
     if math.sqrt(dot(y[rank:], y[rank:])) > SURELY_FLAT * tolerance:
-        _turn(state.points, y, rank)
+        turn(state.points, y, rank)
         if rank + 1 == len(y):
-            _fill_blocks(state)
+            fill_blocks(state)
         # A point that adds a dimension weighs 1, and the others keep their weights.
         rank, share, weight = rank + 1, 1.0, 1.0
     else:
         n = rank + 1
         leverage = 1 / n + level(shape, y)
         if leverage <= 1:
-            _admit(state, candidate, point)
+            admit(state, candidate, point)
             return ACCEPTED, shape
         step = (leverage - 1) / (n * leverage - 1)  # Khachiyan's, which is the best toward y
         share, weight = 1 - step, n * step
@@ -188,10 +158,10 @@ def _try(
     for member in range(count):
         weights[member] = share * state.weights[member]
     weights[count] = weight
-    verdict, grown = _judge(state, _lift(state, rank), weights, margin, tolerance)
+    verdict, grown = _judge(state, lift(state, rank), weights, margin, tolerance)
     if verdict != ACCEPTED:
         return verdict, shape
-    _admit(state, candidate, point)
+    admit(state, candidate, point)
     assign(state.weights, weights)
     set_ridge(grown, 0.0)
     return ACCEPTED, grown
@@ -215,78 +185,13 @@ def _judge(
         if gap <= USEFUL_GAP:
             # The true leverage of any point is within this factor of its present one.
             doubt = 1 + gap / 2 + math.sqrt(gap + gap**2 / 4) if gap > SOLVED_GAP else 1.0
-            position, nearest = _first_within(state, shape, reach, doubt - 1 / n, position)
+            position, nearest = first_within(state, shape, reach, doubt - 1 / n, position)
             if nearest == math.inf:
                 return ACCEPTED, shape
             if nearest <= 1 / doubt - 1 / n:
                 slot = min(position, len(state.suspects) - 1)
-                promote(state.suspects, slot, _negative_at(state, position))
+                promote(state.suspects, slot, negative_at(state, position))
                 return REFUSED, shape
         improve(whitened, weights)
         shape = shape_of(lifted, weights, reach)
     return UNSURE, shape
-
-
-@jit_lean
-def _first_within(
-    state: State, shape: Shape, reach: float, outer: float, start: int
-) -> tuple[int, float]:
-    """Find the next negative whose clearance is at most `outer`: its position, and its clearance.
-
-    Positions count the suspects, and then all the negatives. With none left, it is infinite.
-    """
-    n_suspects, bounds = len(state.suspects), state.scratch[-1]
-    is_solid = len(shape.center) == state.points.shape[1]
-    for position in range(start, n_suspects + state.n_negatives):
-        negative = _negative_at(state, position)
-        if is_solid and position >= n_suspects:
-            if position == start or negative % BLOCK == 0:
-                bound_block(shape, state.blocks[negative // BLOCK], reach, state.scratch)
-            if bounds[negative % BLOCK] > outer:
-                continue
-        room = clearance(shape, state.points[negative], reach, outer)
-        if room <= outer:
-            return position, room
-    return start, math.inf
-
-
-@jit_inline
-def _negative_at(state: State, position: int) -> int:
-    n_suspects = len(state.suspects)
-    return state.suspects[position] if position < n_suspects else position - n_suspects
-
-
-@jit_lean
-def _fill_blocks(state: State) -> None:
-    for negative in range(state.n_negatives):
-        for axis in range(state.points.shape[1]):
-            state.blocks[negative // BLOCK, axis, negative % BLOCK] = state.points[negative, axis]
-
-
-@jit
-def _lift(state: State, rank: int) -> FloatArray:
-    """Return the members and the candidate after them as columns (1, y)."""
-    lifted = np.empty((rank + 1, state.size[0] + 1))
-    for member in range(lifted.shape[1]):
-        lifted[0, member], row = 1.0, state.n_negatives + state.members[member]
-        for axis in range(rank):
-            lifted[axis + 1, member] = state.points[row, axis]
-    return lifted
-
-
-@jit
-def _turn(points: FloatArray, y: FloatArray, rank: int) -> None:
-    """Reflect the coordinates from `rank` on, so that `y` needs only the first of them."""
-    mirror = y[rank:].copy()
-    mirror[0] += math.copysign(math.sqrt(dot(mirror, mirror)), mirror[0])
-    scale = 2 / dot(mirror, mirror)
-    for row in range(len(points)):
-        subtract(points[row, rank:], scale * dot(points[row, rank:], mirror), mirror)
-
-
-@jit_lean
-def _admit(state: State, candidate: int, point: FloatArray) -> None:
-    count = state.size[0]
-    state.members[count], state.weights[count] = candidate, 0.0
-    state.size[0] += 1
-    widen(state.lower, state.upper, point)

@@ -13,14 +13,7 @@ import math
 import numpy as np
 
 from convexcover.protocol import FloatArray, IndexArray
-from convexcover.toolkit import (
-    assign,
-    dot,
-    jit,
-    jit_lean,
-    project,
-    subtract,
-)
+from convexcover.toolkit import assign, dot, jit, jit_lean, project, subtract
 from convexcover_ellipsoid.cholesky import backward, factorise, forward, strike
 
 #: The duality gap at which weights count as optimal. Lengths are then right to about its root.

@@ -5,11 +5,7 @@ import numpy as np
 
 from convexcover.engine.lists.rules import HANDICAP, count_strays, handicaps, outside
 from convexcover.engine.nearest import Atlas
-from convexcover.protocol import (
-    BoolArray,
-    FloatArray,
-    IndexArray,
-)
+from convexcover.protocol import BoolArray, FloatArray, IndexArray
 
 
 @attrs.frozen(eq=False)

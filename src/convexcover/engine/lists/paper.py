@@ -3,10 +3,7 @@
 import numpy as np
 
 from convexcover.engine.lists.rules import Examples, Rule, count_strays, outside
-from convexcover.protocol import (
-    BoolArray,
-    Representation,
-)
+from convexcover.protocol import BoolArray, Representation
 
 
 def paper_rules(examples: Examples, shape: Representation, slack: float) -> list[Rule]:

@@ -7,12 +7,7 @@ import numpy as np
 
 from convexcover.engine.measuring import gap
 from convexcover.engine.sample import slack_of
-from convexcover.protocol import (
-    BoolArray,
-    FloatArray,
-    IndexArray,
-    Region,
-)
+from convexcover.protocol import BoolArray, FloatArray, IndexArray, Region
 
 #: A few roundings.
 HANDICAP = 2.0**-49

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import attrs
@@ -69,17 +70,14 @@ def read_numbers(
     sentinels = [value for value in map(rough_value, missing) if value is not None]
     bare = [_bare(column, units.get(column.name), decimal) for column in columns]
     trusted = trusts_points(bare, separator, habit)
-    plain = [
-        _plain(c, ".") if c.decimal == "." or (trusted and not c.decimal) else None for c in bare
-    ]
+    plain = cache(_plain)  # A column that is tried here is not parsed again below.
     marks, common = ["."] * len(bare), None
-    if any(values is None for values in plain):
+    has_points = all(c.decimal == "." or (trusted and not c.decimal) for c in bare)
+    if not has_points or any(plain(column, ".") is None for column in bare):
         marks, common = find_marks(bare, separator, habit)
     result = []
-    for given, column, values, mark in zip(columns, bare, plain, marks, strict=True):
-        if values is None or mark == ",":
-            values = _plain(column, mark)
-        if values is None:
+    for given, column, mark in zip(columns, bare, marks, strict=True):
+        if (values := plain(column, mark)) is None:
             values = _parse(column, mark, repair)
         for index in np.flatnonzero(np.isinf(values))[:1]:
             raise ValueError(f"{column.cite(index)}, which is not finite. Mend or empty the cell.")
