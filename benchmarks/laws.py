@@ -38,15 +38,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--wrong-seeds", type=int, default=10)
     parser.add_argument("--right-seeds", type=int, default=50)
-    parser.add_argument("--gallery-seeds", type=int, default=3, help="few, as these are slow")
     parser.add_argument("--only", action="append", help="a shape's class name, such as Ball")
     options = parser.parse_args()
-    right = {**cc.representations(), "capsule": Capsule()}.values()
+    installed = {**cc.representations(), "capsule": Capsule()}.values()
+    gallery = [Octagon(), OrientedBox(), L1Ball(), ClippedBall()]
     trials = [(shape, law, options.wrong_seeds) for shape, law in WRONG]
     trials.append((Everything(), "excludes-something", options.wrong_seeds))
-    trials += [(shape, None, options.right_seeds) for shape in [*RIGHT, *right]]
-    gallery = [Octagon(), OrientedBox(), L1Ball(), ClippedBall()]
-    trials += [(shape, None, options.gallery_seeds) for shape in gallery]
+    trials += [(shape, None, options.right_seeds) for shape in [*installed, *gallery, *RIGHT]]
 
     print("| shape | first failed law | seeds judged rightly | CPU s a seed |\n|---|---|--:|--:|")
     errors = 0

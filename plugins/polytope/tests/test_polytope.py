@@ -88,12 +88,29 @@ def test_the_locator_measures_as_the_regions_do():
     assert Polytope().locator(regions).distances(X) == pytest.approx(expected)
 
 
-def test_a_flat_polytope_is_not_emptied_by_rounding():
-    Z, axes, (i, j) = np.array([[1.0, 3, 2, 4], [2, 4, 4, 3]]), np.eye(4), np.triu_indices(4, 1)
+@pytest.mark.parametrize("d", [2, 3, 4, 5])
+def test_the_geometry_of_flat_polytopes_where_many_faces_meet(d):
+    rng, axes, (i, j) = np.random.default_rng(d), np.eye(d), np.triu_indices(d, 1)
     normals = np.vstack([axes, (axes[i] + axes[j]) / 2**0.5, (axes[i] - axes[j]) / 2**0.5])
     normals = np.vstack([normals, -normals])
-    region = PolytopeRegion(normals, (Z @ normals.T).max(axis=0))
-    X = Z[0] + 1e-4 * np.random.default_rng(0).choice([-1, 1], (50, 4))
-    nearest = region.project(X)
-    assert region.directed_distance(nearest).max() < 1e-9
-    assert np.linalg.norm(nearest - X, axis=1).max() <= 2e-4 + 1e-9
+    for _ in range(300):
+        unit, offset = 10.0 ** rng.integers(-3, 4), rng.choice([0, 1e3])
+        Z = unit * rng.integers(0, 5, (rng.integers(1, 4), d)) + offset
+        region = PolytopeRegion(normals, (Z @ normals.T).max(axis=0))
+        X = Z[0] + unit * np.c_[[1e-4, 1e-2, 1, 100]] * rng.choice([-1, 1], (4, d))
+        nearest, error = region.project(X), 1e-9 * unit + 1e-11 * offset
+        assert region.directed_distance(nearest).max() < error
+        # No point of the region lies ahead of the nearest one, as seen from there toward x.
+        for x, point in zip(X, nearest, strict=True):
+            assert ((Z - point) @ (x - point)).max() < error * (unit + np.linalg.norm(x - point))
+        assert region.support(normals[:2]) == pytest.approx(region.offsets[:2], abs=error)
+
+
+def test_the_support_at_the_tip_of_a_needle():
+    needle = PolytopeRegion([[1e-6, 1], [1e-6, -1], [-1, 0]], [1, 1, 0])
+    assert needle.support([[1, 0], [1e-6, 2]]) == pytest.approx([1e6, 2])
+
+
+def test_an_empty_polytope_has_no_nearest_point():
+    with pytest.raises(ValueError, match="empty"):
+        PolytopeRegion([[1, 0], [-1, 1], [-1, -1]], [0, -1, -1]).project([[3, 3]])

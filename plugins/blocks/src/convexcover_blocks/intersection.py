@@ -61,15 +61,12 @@ class Intersection:
         return ConicRegion(self.origin, self.scale, attrs.evolve(program, rounding=rounding))
 
 
-def half_spaces(Z: FloatArray, normals: FloatArray) -> Intersection:
-    """Return the tightest half-spaces that hold Z, one for each outward normal, of any length.
-
-    On flat Z they can leave no room at all, so their geometry is left to the conic solver.
-    """
+def half_spaces(Z: FloatArray, normals: FloatArray) -> PolytopeRegion:
+    """Return the tightest half-spaces that hold Z, one for each outward normal, of any length."""
     Z = as_finite_points(Z)
     normals = as_points(normals, Z.shape[1])
     lengths = np.linalg.norm(normals, axis=1, keepdims=True)
     if not (lengths > 0).all():
         raise ValueError(f"normals[{np.argmin(lengths > 0)}] has no direction.")
     normals = normals / lengths
-    return Intersection.of(Z, PolytopeRegion(normals, (Z @ normals.T).max(axis=0)))
+    return PolytopeRegion(normals, (Z @ normals.T).max(axis=0))

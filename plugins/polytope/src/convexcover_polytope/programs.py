@@ -1,49 +1,56 @@
 """Nearest points and support of {x : normals @ x ≤ offsets}, for normals of length 1."""
 
 import numpy as np
-from scipy.linalg import lstsq
-from scipy.optimize import linprog, nnls
 
 from convexcover.protocol import FloatArray
+from convexcover_polytope.active_set import move_to_nearest
 
 #: A direction counts as a positive combination of the normals if it misses by this share.
 IN_CONE = 1e-9
 #: Faces are moved out by this share of the size of the coordinates.
 ROOM = 1e-13
+#: The point nearest to one that is this many times farther off than the region is wide, is the
+#: highest in that direction, but for the inverse of this share of the width.
+FAR = 1e10
 
 
 def nearest_point(normals: FloatArray, offsets: FloatArray, x: FloatArray) -> FloatArray:
-    """Solve the least-distance problem through its dual, a non-negative least squares."""
     # Without a little room, rounding can leave nothing between the opposite faces of a flat region.
-    excess = normals @ x - offsets - ROOM * (np.abs(offsets).max(initial=0) + np.linalg.norm(x))
-    step = excess.max(initial=0.0)
-    if step <= 0:
-        return x
-    target = np.append(np.zeros(len(x)), 1.0)
-    # Beyond a sharp corner the way is far longer than any excess, which costs precision.
-    # So the first answer serves as the unit of the second.
-    for _ in range(2):
-        system = np.vstack([normals.T, excess / step])
-        residual = system @ nnls(system, target, maxiter=50 * len(offsets))[0] - target
-        if not residual[-1] < 0:
-            raise ValueError("The polytope is empty, so it has no nearest point.")
-        move = step * residual[:-1] / residual[-1]
-        step = max(step, float(np.linalg.norm(move)))
-    return x + move
+    room = ROOM * float(np.abs(offsets).max(initial=0) + np.linalg.norm(x))
+    return _nearest(normals, offsets + room, x, room / 2)
 
 
-def greatest_height(normals: FloatArray, offsets: FloatArray, direction: FloatArray) -> float:
+def greatest_heights(
+    normals: FloatArray, offsets: FloatArray, directions: FloatArray
+) -> FloatArray:
     """Return the greatest direction · x, which is finite just within the cone of the normals."""
-    length = float(np.linalg.norm(direction))
-    if length == 0:
-        return 0.0
-    if len(offsets) == 0:
+    # Seen from one of its points, the region is as well scaled wherever it lies.
+    origin = nearest_point(normals, offsets, np.linalg.lstsq(normals, offsets)[0])
+    depths = (offsets - normals @ origin).clip(min=0)
+    heights, lengths = directions @ origin, np.linalg.norm(directions, axis=1)
+    for row in np.flatnonzero(lengths):
+        heights[row] += lengths[row] * _height(normals, depths, directions[row] / lengths[row])
+    return heights
+
+
+def _height(normals: FloatArray, depths: FloatArray, direction: FloatArray) -> float:
+    """Return the greatest height along a unit direction, in a region that holds the origin."""
+    escape = _nearest(normals, np.zeros(len(depths)), direction, ROOM)
+    if np.linalg.norm(escape) > IN_CONE:
         return np.inf
-    weights, miss = nnls(normals.T, direction / length, maxiter=50 * len(offsets))
-    if miss > IN_CONE:
-        return np.inf
-    # The solver's tolerances are absolute, so it works from a point of the region, at unit scale.
-    origin = nearest_point(normals, offsets, lstsq(normals, offsets)[0])
-    room = (offsets - normals @ origin).clip(min=0)
-    dual = linprog(room / (room.max() or 1.0), A_eq=normals.T, b_eq=weights @ normals)
-    return float(direction @ origin + length * room @ (dual.x if dual.success else weights))
+    width = float(depths.max())
+    room = ROOM * width
+    # A sharp corner lies far beyond every face, so the first answer may have to serve as the width.
+    for _ in range(2):
+        top = _nearest(normals, depths + room, FAR * width * (direction - escape), room / 2)
+        if (reach := float(np.linalg.norm(top))) <= 10 * width:
+            break
+        width = reach
+    return float((direction - escape) @ top)
+
+
+def _nearest(normals: FloatArray, offsets: FloatArray, x: FloatArray, slack: float) -> FloatArray:
+    x = x.copy()
+    if not move_to_nearest(normals, offsets, x, slack):
+        raise ValueError("The polytope is empty, so it has no nearest point.")
+    return x

@@ -60,8 +60,8 @@ class PolytopeRegion:
         return nearest
 
     def support(self, directions: FloatArray) -> FloatArray:
-        directions, faces = as_points(directions, self.normals.shape[1]), self._unit_faces()
-        return np.array([programs.greatest_height(*faces, each) for each in directions])
+        directions = as_points(directions, self.normals.shape[1])
+        return programs.greatest_heights(*self._unit_faces(), directions)
 
     def constraints(self, x: Any) -> list[Any]:
         normals, offsets = self._unit_faces()
