@@ -17,7 +17,8 @@ from sklearn.dummy import DummyClassifier
 from convexcover.analysis.display import spoken
 from convexcover.analysis.plots import RegionDisplay
 from convexcover.analysis.plots.style import INK, PLAIN, class_colours, plain_legend, prepared
-from convexcover.analysis.study import SHARES, Study
+from convexcover.analysis.study import Study
+from convexcover.analysis.uncertainty import SHARES
 
 _GREY = "#7d8694"
 

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable
 from typing import Any
 
 from convexcover.analysis.entries import Named
-from convexcover.analysis.planning import plan, seed_from
+from convexcover.analysis.planning import Request, plan
 from convexcover.analysis.result import Comparison
 from convexcover.analysis.running import run
 from convexcover.engine.cover import RandomState
@@ -73,18 +73,8 @@ def compare(
     Comparison
         A DataFrame with one row an entry. An entry that fails has its message under ``error``.
     """
-    only = plan(
-        X,
-        y,
-        groups,
-        representations=representations,
-        baselines=baselines,
-        method=method,
-        cv=cv,
-        scoring=scoring,
-        class_weight=class_weight,
-        max_regions=max_regions,
-        categorical=categorical,
-        seed=seed_from(random_state),
+    request = Request(
+        representations, baselines, method, cv, scoring, class_weight, max_regions, random_state
     )
+    only = plan(request, X, y, groups, categorical)
     return Comparison.of(run({"": only}, n_jobs, cache, progress)[""])

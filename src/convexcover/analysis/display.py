@@ -12,7 +12,8 @@ from rich.text import Text
 
 from convexcover.analysis.folds import are_parted, learnable
 from convexcover.analysis.statistics import ALPHA
-from convexcover.analysis.study import SHARES, Study
+from convexcover.analysis.study import Study
+from convexcover.analysis.uncertainty import SHARES
 from convexcover.wording import clipped, counted, printable, shortened
 
 WIDTH = 80

@@ -6,7 +6,8 @@ from typing import Any
 from numpy.typing import NDArray
 from sklearn.metrics import get_scorer
 
-from convexcover.analysis.study import COSTS, SHARES
+from convexcover.analysis.study import COSTS
+from convexcover.analysis.uncertainty import SHARES
 from convexcover.fitting.scoring import NEED_PROBABILITIES, Scorer, scorer_for
 
 

@@ -9,7 +9,7 @@ from scipy import special, stats
 
 from convexcover.protocol import FloatArray, IndexArray
 
-#: Intervals miss, and tests cry wolf, at this rate.
+#: The significance level of the tests, and the share of intervals that miss.
 ALPHA = 0.05
 
 
@@ -44,10 +44,10 @@ def p_value(differences: FloatArray, test_ratio: float) -> float:
     """Return the two-sided p of the corrected resampled t-test, on paired differences."""
     if len(differences) < 2:
         return np.nan
-    gap, error = abs(differences.mean()), standard_error(differences, test_ratio)
+    lead, error = abs(differences.mean()), standard_error(differences, test_ratio)
     if error == 0:
-        return float(gap == 0)
-    return float(2 * stats.t.sf(gap / error, len(differences) - 1))
+        return float(lead == 0)
+    return float(2 * stats.t.sf(lead / error, len(differences) - 1))
 
 
 def sign_test(lead: float, n_disputed: float) -> float:

@@ -14,14 +14,10 @@ from convexcover.analysis.entries import Entry
 from convexcover.analysis.folds import Fold
 from convexcover.analysis.labels import Relabelled
 from convexcover.analysis.trials import Outcome, Trial
+from convexcover.analysis.uncertainty import SHARES, Uncertainty
 from convexcover.protocol import IndexArray
 
-#: The scores that every comparison has. Both are shares of rows.
-SHARES = ("accuracy", "balanced_accuracy")
 COSTS = ("regions", "stored_numbers", "fit_seconds", "predict_seconds")
-#: How the names begin of the scorers that count right and wrong rows, and of all that end at 1.
-_COUNTS = (*SHARES, "f1", "jaccard", "matthews", "precision", "recall")
-_AT_MOST_ONE = (*_COUNTS, "average_precision", "roc_auc", "top_k")
 
 
 @attrs.frozen(eq=False, slots=False, kw_only=True)
@@ -85,7 +81,7 @@ class Study:
     def p_values(self) -> pd.DataFrame:
         """The p of the difference between each two entries."""
         labels = list(self.trials)
-        rows = [[self._p_value(a, b) for b in labels] for a in labels]
+        rows = [[self._uncertainty.p_value(a, b, self.metric) for b in labels] for a in labels]
         return pd.DataFrame(rows, pd.Index(labels, name="entry"), labels)
 
     @cached_property
@@ -108,7 +104,7 @@ class Study:
         if scores.empty:
             return None
         top = self.best if self.best in pool else scores.idxmax()
-        error = statistics.standard_error(self._scores(top, self.metric), self._test_ratio)
+        error = self._uncertainty.standard_error(top, self.metric)
         is_near = scores >= scores[top] - np.nan_to_num(error) - 1e-12
         is_worse = scores.index.isin(self._worse_than(top))
         return self._smallest(scores.index[is_near & ~is_worse])
@@ -156,16 +152,7 @@ class Study:
     def _row(self, label: str) -> list[float]:
         means, row = self.means.loc[label], []
         for name in self.metrics:
-            scores = self._scores(label, name)
-            if name in SHARES:
-                ends = statistics.share_interval(scores, self._test_ratio, self._evidence[name])
-            elif name.startswith(_AT_MOST_ONE) and statistics.all_agree(scores) and scores[0] > 0:
-                evidence = self._evidence["balanced_accuracy"]
-                ends = statistics.share_interval(scores, self._test_ratio, evidence)
-            else:
-                low, high = statistics.interval(scores, self._test_ratio)
-                ends = low, np.minimum(high, 1 if name.startswith(_AT_MOST_ONE) else np.inf)
-            row += [means[name], *ends]
+            row += [means[name], *self._uncertainty.interval(label, name)]
         p_value = np.nan if self.best is None else self.p_values.loc[label, self.best]
         return [*row, *means[list(COSTS)], p_value, *self.recalls.loc[label]]
 
@@ -176,29 +163,14 @@ class Study:
         p_values = self.p_values[top].drop(top)
         return p_values.index[statistics.holm(p_values.to_numpy(float)) < statistics.ALPHA]
 
-    def _p_value(self, first: str, second: str) -> float:
-        """Apply the t-test, but claim no more than the rows can show when folds happen to agree."""
-        scores = self.fold_scores[self.metric]
-        differences = (scores[first] - scores[second]).dropna().to_numpy()
-        p_value = statistics.p_value(differences, self._test_ratio)
-        n_rows = self._evidence["accuracy"]
-        if self.metric.startswith(_COUNTS) and len(differences) > 1:
-            disputed = (self._hits[first] != self._hits[second]).mean()
-        elif statistics.all_agree(differences):
-            disputed = 1.0
-        else:
-            return p_value
-        lead = abs(differences.mean())
-        return max(p_value, statistics.sign_test(lead * n_rows, disputed * n_rows))
-
     @cached_property
-    def _hits(self) -> dict[str, NDArray[Any]]:
-        """Whether each entry got each test row right, fold after fold."""
+    def _uncertainty(self) -> Uncertainty:
         truth = np.concatenate([self.labels[fold.test] for fold in self.folds])
-        return {
+        hits = {
             label: np.concatenate([trial.predicted for trial in trials]) == truth
             for label, trials in self.trials.items()
         }
+        return Uncertainty.of(self.fold_scores, hits, self.folds, self.labels, self.originals)
 
     def _fold_rows(self, label: str) -> list[dict[str, float]]:
         trials, n_classes = self.trials[label], len(self.classes)
@@ -212,24 +184,9 @@ class Study:
             for trial, *values in zip(trials, *shares, strict=True)
         ]
 
-    def _scores(self, label: str | None, name: str) -> NDArray[Any]:
-        return self.fold_scores.loc[label, name].dropna().to_numpy()
-
     def _smallest(self, labels: pd.Index) -> str | None:
         # Of equal or unknown sizes, the higher score wins.
         ranked = self.means.loc[labels].sort_values(
             ["stored_numbers", self.metric], ascending=[True, False]
         )
         return next(iter(ranked.index), None)
-
-    @cached_property
-    def _test_ratio(self) -> float:
-        return sum(len(f.test) for f in self.folds) / sum(len(f.train) for f in self.folds)
-
-    @cached_property
-    def _evidence(self) -> dict[str, float]:
-        """How many independent rows each share is worth. A repeat or a copy adds none."""
-        tested = np.unique(np.concatenate([fold.test for fold in self.folds]))
-        tested = tested[np.unique(self.originals[tested], return_index=True)[1]]
-        counts = np.unique(self.labels[tested], return_counts=True)[1]
-        return {"accuracy": len(tested), "balanced_accuracy": len(counts) ** 2 / (1 / counts).sum()}

@@ -23,6 +23,18 @@ def figure(
     return f"{(round(steps) if is_whole else rounding(steps)) * step:.15g}"
 
 
+def interval(name: str, low: float, high: float, span: float, noise: float = NOISE) -> str:
+    """Round outward, so that whatever lies within the bounds meets them as they are written."""
+    if high - low <= noise * span:
+        return f"{name} = {figure(low, span, round, noise)}"
+    if low == -math.inf:
+        return f"{name} ≤ {figure(high, span, math.ceil, noise)}"
+    least = figure(low, span, math.floor, noise)
+    if high == math.inf:
+        return f"{name} ≥ {least}"
+    return f"{least} ≤ {name} ≤ {figure(high, span, math.ceil, noise)}"
+
+
 def signed_sum(terms: Iterable[tuple[float, str]]) -> str:
     """Write the sum of each factor times its text. An empty text stands for 1."""
     written = "".join(

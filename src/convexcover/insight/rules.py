@@ -33,7 +33,8 @@ class Rules:
         sets = rule.value_sets if isinstance(rule, DecisionList) else []
         if rule.covers_everything(index):
             return []
-        memberships = [self.words.membership(slot, each[index]) for slot, each in enumerate(sets)]
+        pairs = zip(self.words.categorical, sets, strict=False)
+        memberships = [column.condition(allowed[index, column.seen]) for column, allowed in pairs]
         geometry = [] if self.is_shapeless(index) else self._geometry(index)
         return [*filter(None, memberships), *geometry]
 

@@ -122,10 +122,8 @@ class DecisionList:
     def from_lengths(self, lengths: FloatArray, codes: IndexArray, slack: float) -> FloatArray:
         """Turn directed distances to the regions into `distances`, by a rising map."""
         values = as_values(self.schema, codes)
-        strays = np.column_stack([count_strays(allowed, values) for allowed in self.allowed])
-        distances = np.hypot(np.where(lengths > slack, lengths, 0.0), np.sqrt(strays))
-        distances[:, -1] *= not self.catch_all
-        return distances * handicaps(len(self.allowed))
+        lengths = np.where(lengths > slack, lengths, 0.0)
+        return np.column_stack([self._distance(*each, values) for each in enumerate(lengths.T)])
 
     def strays(self, region: int, codes: IndexArray) -> BoolArray:
         """Mark the categories that are outside a rule's sets, (n, n_categorical)."""
@@ -142,11 +140,14 @@ class DecisionList:
     def _measure(
         self, regions: RegionSet, rule: int, points: FloatArray, values: IndexArray
     ) -> FloatArray:
-        if self.covers_everything(rule):
+        if self.covers_everything(rule):  # so its region need not be measured
             return np.zeros(len(points))
-        lengths = outside(regions.regions[rule], points, regions.slack)
-        strays = count_strays(self.allowed[rule], values)
-        return np.hypot(lengths, np.sqrt(strays)) * handicaps(len(self.allowed))[rule]
+        return self._distance(rule, outside(regions.regions[rule], points, regions.slack), values)
+
+    def _distance(self, rule: int, lengths: FloatArray, values: IndexArray) -> FloatArray:
+        """Return the distance to a rule, from the `lengths` by which rows miss its region."""
+        factor = 0 if self.covers_everything(rule) else handicaps(len(self.allowed))[rule]
+        return factor * np.hypot(lengths, np.sqrt(count_strays(self.allowed[rule], values)))
 
 
 def as_values(schema: Schema, codes: IndexArray) -> IndexArray:

@@ -6,7 +6,7 @@ from typing import Any
 
 from convexcover.analysis.entries import Named
 from convexcover.analysis.many.result import FORMATS, MultiComparison
-from convexcover.analysis.planning import plan, seed_from
+from convexcover.analysis.planning import Request, plan
 from convexcover.analysis.running import run
 from convexcover.engine.cover import RandomState
 from convexcover.features.labels import ClassWeight
@@ -51,28 +51,15 @@ def compare_many(
         raise ValueError('datasets must be a dict with a data set or more, as {"iris": (X, y)}.')
     if len(set(map(str, datasets))) < len(datasets):
         raise ValueError("Two data sets have names that are spelled alike. Rename one.")
-    # An iterator would serve only the first data set.
-    representations, baselines, cv = (
-        list(each) if isinstance(each, Iterator) else each
-        for each in (representations, baselines, cv)
+    request = Request(
+        representations, baselines, method, cv, scoring, class_weight, max_regions, random_state
     )
-    plans, seed = {}, seed_from(random_state)
+    plans = {}
     for name, data in datasets.items():
         with naming(str(name)):
             if not isinstance(data, tuple | list) or len(data) not in (2, 3):
                 raise ValueError("Give it as (X, y) or (X, y, groups).")
-            plans[str(name)] = plan(
-                *data,
-                representations=representations,
-                baselines=baselines,
-                method=method,
-                cv=cv,
-                scoring=scoring,
-                class_weight=class_weight,
-                max_regions=max_regions,
-                categorical=None,
-                seed=seed,
-            )
+            plans[str(name)] = plan(request, *data)
     return MultiComparison(run(plans, n_jobs, cache, progress))
 
 
