@@ -1,3 +1,6 @@
+import os
+import tempfile
+
 from hypothesis import HealthCheck, settings
 
 # Seeded, and without a deadline, because the first example compiles kernels.
@@ -9,3 +12,14 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("quick")
+
+
+def pytest_configure(config):
+    """Where no bytecode may be left behind, as in many containers, keep it for this run alone.
+
+    Or else each process that a test starts would spend seconds on compiling scipy and pandas.
+    """
+    if os.environ.pop("PYTHONDONTWRITEBYTECODE", None):
+        folder = tempfile.TemporaryDirectory(prefix="bytecode-", ignore_cleanup_errors=True)
+        os.environ["PYTHONPYCACHEPREFIX"] = folder.name
+        config.add_cleanup(folder.cleanup)
