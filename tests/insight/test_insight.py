@@ -56,8 +56,8 @@ def meets(X, condition):
     """Read one printed bound or set as a person would."""
     if found := re.fullmatch(r"(\w+) (not )?in \{(.*)\}", condition):
         return X[found[1]].fillna("(missing)").isin(found[3].split(", ")) ^ bool(found[2])
-    if (found := re.fullmatch(r"(\w+) = (.*)", condition)) and X[found[1]].dtype.kind == "O":
-        return X[found[1]].fillna("(missing)") == found[2]
+    if (found := re.fullmatch(r"(\w+) ([=≠]) (.*)", condition)) and X[found[1]].dtype.kind == "O":
+        return (X[found[1]].fillna("(missing)") == found[3]) ^ (found[2] == "≠")
     return X.eval(condition.replace("≤", "<=").replace("≥", ">=").replace(" = ", " == "))
 
 
@@ -344,6 +344,23 @@ def test_what_is_cut_short_is_counted_and_can_be_printed_in_full():
     notes = re.findall(r"… and (\d+ more \w+)\.", str(model.describe()))
     assert notes == ["2 more classes", "20 more regions", "22 more columns"]
     assert "…" not in str(model.describe(max_regions=None))
+
+
+def test_a_long_rule_shows_a_few_lines_and_breaks_only_between_terms():
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 14))).add_prefix("long name ")
+    described = fitted("ellipsoid", X, np.arange(60) % 2, max_regions=2).describe()
+    rule = str(described).partition("Region 0")[2].partition("→")[0].splitlines()[1:-1]
+    n_shown = sum(not line.startswith(" " * 8) for line in rule[:-1])
+    assert len(rule) < 12
+    assert rule[-1].strip() == f"… and {len(described.conditions(0)) - n_shown} more lines."
+    assert all(re.match(r" {6}\S| {8}([+−] |long name)", line) for line in rule)
+
+
+@pytest.mark.parametrize(("barred", "text"), [("a", "c ≠ a"), ("ab", "c not in {a, b}")])
+def test_a_few_barred_categories_are_named_in_place_of_the_rest(barred, text):
+    X = pd.DataFrame({"c": list("abcdefgh")})
+    rules = fitted("box", X, X["c"].isin(list(barred))).describe().regions["rule"]
+    assert rules[0] == text
 
 
 @pytest.mark.parametrize("thin", [0, 0.5])

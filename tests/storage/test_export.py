@@ -388,7 +388,7 @@ def test_what_cannot_be_exported_says_why(tmp_path):
         (ball, sql, {"dialect": "oracle"}, "sqlite, duckdb, postgresql"),
         (ball, sql, {"table": "a\0"}, "cannot hold"),
         (alike, sql, {}, "'a' and 'A'"),
-        (cc.Envelope("box"), sql, {}, "Envelope: only the classifiers"),
+        (cc.Envelope("box"), sql, {}, "An envelope cannot be exported"),
         ("model", sql, {}, "only the classifiers"),
     ]:
         with pytest.raises(ValueError, match=why):

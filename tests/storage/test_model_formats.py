@@ -46,7 +46,7 @@ def test_a_kept_model_says_what_it_said(file, saved_again, tmp_path):
         cc.save(model, tmp_path / "again")
         model = cc.load(tmp_path / "again")
     X = pd.read_csv(file.with_name("rows.csv"))[model.feature_names_in_]
-    assert str(model.describe()) == said.pop("describe")
+    assert str(model.describe()).split() == said.pop("describe").split()  # wherever lines break
     assert [rows.tolist() for rows in model.region_members_] == said.pop("members")
     assert model.predict(X).tolist() == np.ravel(said.pop("predict")).tolist()
     assert_explains_alike(model.explain(X).to_csv(index=False), said.pop("explain"), file)

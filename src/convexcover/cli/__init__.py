@@ -29,7 +29,8 @@ app = typer.Typer(
 
 
 def _add(name: str, command: Command) -> None:
-    @app.command(name)
+    # Left to itself, the list of commands would cut this sentence short.
+    @app.command(name, short_help=(command.__doc__ or "").partition(". ")[0].rstrip(".") + ".")
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
         try:

@@ -19,11 +19,12 @@ LEAST_RECALL, MOST_TRIED = 0.05, 1000
 
 
 def fit_report(estimator: Any) -> str:
-    """Say what was chosen, and how large the model is."""
+    """Say which settings were switched on, and how large the model is."""
     lines = []
     for each in getattr(estimator, "estimators_", [estimator]):
         if chosen := getattr(each, "best_params_", None):
-            settings = (f"{name}={chosen[name]}" for name in ("representation", *SEARCHED))
+            used = [name for name in ("representation", *SEARCHED) if chosen[name]]
+            settings = (f"{name}={chosen[name]}" for name in used)
             lines.append(f"Chose {', '.join(settings)}.")
         regions = counted(each.n_regions_, f"{each.representation_.name} region")
         lines.append(f"Fitted {regions}, which store {counted(each.n_stored_numbers_, 'number')}.")

@@ -78,13 +78,15 @@ class CategoricalColumn:
 
     def condition(self, allowed: BoolArray) -> str:
         """Say which of the `values` are `allowed`, or nothing if all are."""
-        if allowed.all():
+        if len(barred := self.values[~allowed]) == 0:
             return ""
         if allowed.sum() == 1:
             return f"{self.name} = {self.values[allowed][0]}"
-        if allowed.sum() > max(4, 2 * (~allowed).sum()):
-            return f"{self.name} not in {{{', '.join(self.values[~allowed])}}}"
-        return f"{self.name} in {{{', '.join(self.values[allowed])}}}"
+        if allowed.sum() <= max(4, 2 * len(barred)):
+            return f"{self.name} in {{{', '.join(self.values[allowed])}}}"
+        if len(barred) == 1:
+            return f"{self.name} ≠ {barred[0]}"
+        return f"{self.name} not in {{{', '.join(barred)}}}"
 
 
 def numeric_columns(model: CoverModel) -> list[NumericColumn]:

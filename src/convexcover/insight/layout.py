@@ -1,5 +1,6 @@
 """Sections of text and tables, laid out as plain text or as HTML."""
 
+import re
 import textwrap
 from html import escape
 from typing import NamedTuple
@@ -27,7 +28,7 @@ def as_text(sections: list[Section]) -> str:
         if table is not None:
             lines += [f"  {line}" for line in aligned([table.columns, *table.to_numpy()])]
         for heading, conditions in entries:
-            lines += _wrap(heading, 2) + [line for each in conditions for line in _wrap(each, 6)]
+            lines += _wrap(heading, 2) + [line for c in conditions for line in _wrap_rule(c)]
         paragraphs.append("\n".join(lines + [line for note in notes for line in _wrap(note, 2, 0)]))
     return "\n\n".join(paragraphs)
 
@@ -53,12 +54,19 @@ def _markup(text: str) -> str:
     return escape(printable(text))
 
 
+def _wrap_rule(condition: str) -> list[str]:
+    """Break a condition only between terms: before a sign, or after a comma."""
+    # No printable text has a NUL, so that stands for a space that does not break.
+    joined = re.sub(r"(?<!,) (?![+−] )", "\0", printable(condition))
+    return [line.replace("\0", " ") for line in _lines(joined, 6, 2)]
+
+
 def _wrap(text: str, indent: int, hang: int = 2) -> list[str]:
+    return _lines(printable(text), indent, hang)
+
+
+def _lines(text: str, indent: int, hang: int) -> list[str]:
     first, later = " " * indent, " " * (indent + hang)
     return textwrap.wrap(
-        printable(text),
-        WIDTH,
-        initial_indent=first,
-        subsequent_indent=later,
-        break_on_hyphens=False,
+        text, WIDTH, initial_indent=first, subsequent_indent=later, break_on_hyphens=False
     )

@@ -14,6 +14,8 @@ from convexcover.wording import counted, shortened
 
 #: The most that are printed. With `max_regions=None`, only the overlaps are cut short.
 MOST_CONDITIONS, MOST_CHARACTERS, MOST_CLASSES, MOST_FEATURES, MOST_OVERLAPS = 12, 280, 30, 10, 5
+#: A rule that must be cut anyway shows only about this many characters.
+EXCERPT = 600
 #: In more dimensions a volume tells the eye nothing, and it can take seconds to find.
 MOST_VOLUME_DIMENSIONS = 4
 
@@ -185,11 +187,14 @@ def _shortened(text: str) -> str:
         return text
     if parts := re.fullmatch(rf"(.{{1,{MOST_CHARACTERS - 30}}}) [+−] .*( [+−] \S+ ≤ \S+)", text):
         return f"{parts[1]} + …{parts[2]}"
-    return text[:MOST_CHARACTERS].rsplit(" ", 1)[0] + " …"
+    whole_terms = re.match(r".+(,| [+−]) ", text[:MOST_CHARACTERS])
+    return f"{whole_terms[0] if whole_terms else text[:MOST_CHARACTERS]}…"
 
 
 def _clipped(conditions: list[str]) -> list[str]:
+    """Keep a rule whole if it is short enough. Of a longer one, a few lines give the idea."""
     cut = [_shortened(text) for text in conditions[: MOST_CONDITIONS + 1]]
-    if len(conditions) > len(cut):
-        cut[-1] = f"… and {len(conditions) - MOST_CONDITIONS:,} more lines"
-    return cut
+    if cut == conditions:
+        return cut
+    n_shown = min(MOST_CONDITIONS, np.count_nonzero(np.cumsum([*map(len, cut)]) <= EXCERPT))
+    return [*cut[:n_shown], *_more(len(conditions) - n_shown, "line")]

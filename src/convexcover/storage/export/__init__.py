@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
-from sklearn.base import is_classifier
 from sklearn.utils.validation import check_is_fitted
 
 from convexcover.estimators.base import TableEstimator
+from convexcover.estimators.envelope import Envelope
 from convexcover.storage.export.dialects import DIALECTS, identifier
 from convexcover.storage.export.program import Program
 from convexcover.storage.export.python import as_python
@@ -61,10 +61,12 @@ def export(
     TrainingRowsWarning
         If the regions store training rows, which anyone with the file can then read.
     """
-    if not isinstance(model, TableEstimator) or not is_classifier(model):
+    if isinstance(model, Envelope):
+        raise ValueError("An envelope cannot be exported. Deploy its model file instead.")
+    if not isinstance(model, TableEstimator):
         raise ValueError(
             f"Cannot export this {type(model).__name__}: only the classifiers of convexcover can "
-            "be. From a grid search, export best_estimator_. An envelope can be saved with cc.save."
+            "be. From a grid search, export best_estimator_."
         )
     check_is_fitted(model)
     if (suffix := Path(path).suffix.lower()) not in (".py", ".sql"):

@@ -6,6 +6,7 @@ import io
 import json
 import re
 import zlib
+from os import PathLike
 from pathlib import Path
 
 import attrs
@@ -24,6 +25,7 @@ from convexcover.storage.tables.options import (
     check_bytes,
     check_options,
 )
+from convexcover.storage.writing import user_path
 
 _FORMATS = "CSV, TSV, ARFF, KEEL, xlsx or Parquet"
 #: How text that is no table begins, and what to do with it.
@@ -38,7 +40,12 @@ _OTHER_TEXT = {
 def read_grid(source: Source, options: FileOptions) -> Grid:
     """Read the cells of a file, or of one of scikit-learn's tables."""
     check_options(options)
-    path = Path(source).expanduser()
+    if not isinstance(source, str | PathLike):
+        raise TypeError(
+            f"A table is read from a path, and not from a {type(source).__name__}. "
+            "A data frame or an array needs no reading: pass it to fit."
+        )
+    path = user_path(source)
     if str(source) in LOADERS and not path.is_file():
         return read_bundled(str(source))
     data = _unpacked(path)
