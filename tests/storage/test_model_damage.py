@@ -182,3 +182,25 @@ def test_any_document_gives_a_value_error_or_a_model(file, load, monkeypatch):
         parent[key] = rng.choice(junk)
         with contextlib.suppress(ValueError):
             assert len(load(packed(edited, arrays)).predict(rows)) == 5
+
+
+def replaced(node, path, value):
+    return node | {path[0]: replaced(node[path[0]], path[1:], value)} if path else value
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        ("model.summary.is_thinned", np.zeros(3)),
+        ("model.summary.novelty.ranks", []),
+        ("model.summary.novelty.ranks", {"values": np.zeros(1), "shares": -np.ones(1)}),
+        ("model.summary.radius", 1e308),
+        ("model.embedding.columns.allows_missing", None),
+        ("table.units", {"noise": 1}),
+        ("table.target", 0),
+    ],
+)
+def test_a_field_of_another_type_or_an_absurd_size_is_damage(path, value, load):
+    state = write_estimator(cc.load(KEPT.with_name("format-2") / "command/fitted.model"))
+    with pytest.raises(ValueError, match="the file is damaged"):
+        load(packed_state(replaced(state, path.split("."), value)))

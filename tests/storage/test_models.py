@@ -244,7 +244,7 @@ def test_saving_says_how_many_training_rows_the_file_holds(path):
 
 
 def test_a_field_can_be_renamed_under_its_key():
-    renamed = attrs.make_class("Renamed", ["stretch"])
+    renamed = attrs.make_class("Renamed", {"stretch": attrs.field(type=int)})
     record = records.Record(renamed, "weights", renamed={"weights": "stretch"})
     assert record.write(renamed(2)) == {"weights": 2}
     assert record.read({"weights": 2}) == renamed(2)

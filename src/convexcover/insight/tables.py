@@ -91,7 +91,8 @@ class Tables:
     def overlaps_among(self, regions: Sequence[int]) -> pd.DataFrame:
         """Return the part of `overlaps` that concerns only these regions."""
         chosen = np.sort(regions)
-        rows = np.concatenate([self.model.members[index] for index in chosen])
+        ids = np.concatenate([self.model.members[index] for index in chosen])
+        rows = np.unique(ids, return_inverse=True)[1]
         owners = chosen.repeat(self._sizes[chosen])
         holds = sparse.csr_array((np.ones(len(rows), dtype=np.intp), (owners, rows)))
         pairs = sparse.triu(holds @ holds.T, k=1).tocoo()

@@ -30,6 +30,7 @@ class Ranks:
         curve = (self.values, self.shares)
         require(all(are_finite(each, None) and len(each) for each in curve), "the ranks")
         require(len(self.values) == len(self.shares), "the ranks")
+        require(self.shares.min() >= 0 and self.shares.max() <= 1, "the ranks")
 
     @classmethod
     def fit(cls, remoteness: FloatArray, weights: FloatArray | None = None) -> Self:

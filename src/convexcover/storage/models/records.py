@@ -5,11 +5,15 @@ key stays.
 """
 
 from collections.abc import Mapping
-from typing import Any
+from numbers import Integral, Real
+from types import UnionType
+from typing import Any, Union, get_args, get_origin
 
 import attrs
+import numpy as np
 
 from convexcover.features.embedding import Embedding
+from convexcover.features.invariants import require
 from convexcover.features.metric import Metric
 from convexcover.features.scaling import ColumnScale
 from convexcover.features.schema import Schema
@@ -17,6 +21,9 @@ from convexcover.model.calibration import Calibration
 from convexcover.model.novelty import Novelty, Prototypes, Ranks
 from convexcover.model.summary import Summary
 from convexcover.storage.tables import FileSchema
+
+#: No table holds so large a number, and the square of a larger one could overflow.
+LARGEST = 1e150
 
 
 @attrs.frozen
@@ -43,7 +50,28 @@ class Record:
         if content is None or isinstance(content, list | tuple):
             return None if content is None else tuple(map(self.read, content))
         content = content | {key: part.read(content[key]) for key, part in self.parts.items()}
-        return self.kind(**{self.fields[key]: value for key, value in content.items()})
+        values = {self.fields[key]: value for key, value in content.items()}
+        declared = attrs.fields_dict(self.kind)
+        for name, value in values.items():
+            require(_is_a(value, declared[name].type), f"the field {name!r}")
+        return self.kind(**values)
+
+
+def _is_a(value: Any, annotation: Any) -> bool:
+    """Whether a value has its field's type. The classes check shapes and ranges themselves."""
+    kind, arguments = get_origin(annotation) or annotation, get_args(annotation)
+    if kind in (Union, UnionType):
+        return any(_is_a(value, each) for each in arguments)
+    if kind in (list, tuple):
+        return isinstance(value, list | tuple) and all(_is_a(v, arguments[0]) for v in value)
+    if kind is dict:
+        return isinstance(value, dict) and all(_is_a(v, arguments[1]) for v in value.values())
+    if isinstance(value, float | np.ndarray) and np.asarray(value).dtype.kind == "f":
+        sizes = np.abs(value, dtype=np.float64)
+        if np.any((sizes > LARGEST) & (sizes < np.inf)):
+            return False
+    wider = {bool: bool | np.bool_, int: Integral, float: Real, Any: object}
+    return isinstance(value, wider.get(kind, kind))
 
 
 COLUMNS = Record(
