@@ -23,3 +23,13 @@ def pytest_configure(config):
         folder = tempfile.TemporaryDirectory(prefix="bytecode-", ignore_cleanup_errors=True)
         os.environ["PYTHONPYCACHEPREFIX"] = folder.name
         config.add_cleanup(folder.cleanup)
+
+
+def pytest_collection_modifyitems(items):
+    """Start each worker on a shape of its own, so that no two compile the same kernels.
+
+    The long files come next, and the short ones even out the end.
+    """
+    shapes = [f"plugins/{name}/" for name in ("hull", "ball", "ellipsoid", "box", "polytope")]
+    order = [*shapes, "plugins/", "tests/test_laws", "tests/verify/", ""]
+    items.sort(key=lambda item: [*map(item.nodeid.startswith, order)].index(True))

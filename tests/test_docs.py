@@ -1,11 +1,13 @@
 """The manual's Python examples run, page by page."""
 
 import re
-import subprocess
-import sys
+import runpy
 from pathlib import Path
 
 import pytest
+from matplotlib import pyplot
+
+from convexcover.registry import default_registry
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = {
@@ -16,10 +18,23 @@ EXAMPLES = {
 }
 
 
+@pytest.fixture
+def fresh_session(tmp_path, monkeypatch):
+    """Undo what a page may do: write and import files, register shapes, and open figures."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    pyplot.switch_backend("agg")
+    shapes = default_registry().by_name
+    installed = dict(shapes)
+    yield
+    shapes.clear()
+    shapes.update(installed)
+    pyplot.close("all")
+
+
+@pytest.mark.usefixtures("fresh_session")
+@pytest.mark.filterwarnings("ignore::convexcover.exceptions.DataWarning")
 @pytest.mark.parametrize("page", [page for page, code in EXAMPLES.items() if code])
-def test_examples_run(page, tmp_path, monkeypatch):
-    # In a process of its own, since a page may register a shape.
-    monkeypatch.setenv("MPLBACKEND", "agg")
-    (tmp_path / "page.py").write_text(EXAMPLES[page], "utf-8")
-    done = subprocess.run([sys.executable, "page.py"], cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+def test_examples_run(page):
+    Path("page.py").write_text(EXAMPLES[page], "utf-8")
+    runpy.run_path("page.py", run_name="__main__")

@@ -78,23 +78,22 @@ def test_kernels_run_where_no_cache_can_be_written():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "2\n"
 
 
-@pytest.mark.parametrize(
-    ("imports", "call"),
-    [
-        ("from shape.parts.inner import inner", "inner()"),
-        ("import shape.parts.inner", "shape.parts.inner.inner()"),
-        ("from shape.parts.inner import VALUE", "VALUE"),
-    ],
-)
-def test_a_cached_kernel_follows_a_change_in_another_subpackage(tmp_path, imports, call):
+def test_a_cached_kernel_follows_a_change_in_another_subpackage(tmp_path):
     header, package = "from convexcover.toolkit import jit_lean\n", tmp_path / "shape"
     (package / "parts").mkdir(parents=True)
-    (package / "__init__.py").write_text(
-        f"{header}{imports}\n@jit_lean\ndef outer(): return {call}"
-    )
+    (package / "__init__.py").write_text("")
+    uses = {
+        "a": ("from shape.parts.inner import inner", "inner()"),
+        "b": ("import shape.parts.inner", "shape.parts.inner.inner()"),
+        "c": ("from shape.parts.inner import VALUE", "VALUE"),
+    }
+    for name, (imports, call) in uses.items():
+        outer = f"{header}{imports}\n@jit_lean\ndef outer(): return {call}"
+        (package / f"{name}.py").write_text(outer)
+    script = "from shape import a, b, c; print(a.outer(), b.outer(), c.outer())"
     for value in (1, 22, 22):
         inner = f"{header}VALUE = {value}\n@jit_lean\ndef inner(): return VALUE"
         (package / "parts" / "inner.py").write_text(inner)
-        command = [sys.executable, "-c", "import shape; print(shape.outer())"]
-        assert subprocess.check_output(command, cwd=tmp_path, text=True) == f"{value}\n"
-    assert len(list(package.glob("__pycache__/*outer*.nbi"))) == 2
+        said = subprocess.check_output([sys.executable, "-B", "-c", script], cwd=tmp_path)
+        assert list(map(int, said.split())) == [value] * 3
+    assert len(list(package.glob("__pycache__/*outer*.nbi"))) == 2 * len(uses)

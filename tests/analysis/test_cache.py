@@ -117,12 +117,13 @@ def test_a_shape_given_by_name_counts_with_its_code(monkeypatch):
     assert len(digests) == 2
 
 
-def test_another_process_finds_the_same_digests():
+def test_another_process_finds_the_same_digests(capsys):
     script = f"""{SHAPE}
 from convexcover.analysis.fingerprints import Fingerprints
-shapes = [Padded(), *cc.representations().values()]
-print(Fingerprints().of(cc.SubclassClassifierCV(shapes), {{"a", "b", "c"}}))
+shapes = [Padded(), *map(cc.get_representation, ["ball", "box", "ellipsoid", "hull", "polytope"])]
+print(Fingerprints().of(cc.SubclassClassifierCV(shapes), set("abcdefgh")))
 """
-    environments = (os.environ | {"PYTHONHASHSEED": seed} for seed in "12")
-    outputs = [subprocess.check_output([sys.executable, "-c", script], env=e) for e in environments]
-    assert outputs[0] == outputs[1]
+    in_a_notebook(script)
+    reseeded = os.environ | {"PYTHONHASHSEED": "random"}
+    there = subprocess.check_output([sys.executable, "-c", script], env=reseeded, text=True)
+    assert there == capsys.readouterr().out

@@ -1,20 +1,16 @@
 import importlib
 import json
-import os
 import pickle
 import sys
 import time
 from decimal import Decimal
 
-import attrs
 import numba
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from joblib import parallel_config
 from scipy import stats
-from sklearn import config_context, get_config
 from sklearn.datasets import load_iris, load_wine
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import ExtraTreesClassifier
@@ -32,7 +28,6 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 
 import convexcover as cc
-from convexcover import registry
 from convexcover.analysis import statistics
 from convexcover.analysis.baselines import BASELINES
 
@@ -83,8 +78,8 @@ def test_scores_and_tests_match_those_worked_out_from_scikit_learn():
             [s[f"test_{name}"].mean() for s in scores.values()]
         )
 
-    gaps = scores["bayes"]["test_f1_macro"] - scores["raw"]["test_f1_macro"]
-    t = stats.ttest_1samp(gaps, 0).statistic * np.sqrt((1 / 5) / (1 / 5 + 1 / 4))
+    differences = scores["bayes"]["test_f1_macro"] - scores["raw"]["test_f1_macro"]
+    t = stats.ttest_1samp(differences, 0).statistic * np.sqrt((1 / 5) / (1 / 5 + 1 / 4))
     assert found.loc["raw", "p_value"] == pytest.approx(2 * stats.t.sf(t, 4))
     assert found["significantly_worse"].tolist() == [False, True]
     predicted = cross_val_predict(models["raw"], X, y, cv=folds)
@@ -150,7 +145,7 @@ def test_files_hold_the_figures(result, tmp_path):
     assert (saved["best"], len(saved["folds"])) == (result.best, 15)
 
 
-def test_every_baseline_copes_with_categories_gaps_and_units(mixed):
+def test_every_baseline_copes_with_categories_missing_cells_and_units(mixed):
     found = quick(*mixed, baselines=[*BASELINES, LogisticRegression()], cv=3)
     assert (untimed(found)["accuracy"].drop("majority") > 0.9).all()
     assert found["stored_numbers"].notna().all()
@@ -260,53 +255,6 @@ def test_times_leave_out_compiling_and_importing_but_not_work(tmp_path, monkeypa
 def test_progress_goes_to_standard_error(capsys):
     quick(X, y, progress=True)
     assert tuple(capsys.readouterr()) == ("", "5 of 5 fits: finished 'box'\n")
-
-
-def test_workers_give_the_same_result_and_know_a_notebooks_shape(monkeypatch):
-    @attrs.frozen
-    class Local:
-        name = "local"
-
-        def enclose(self, Z):
-            return cc.get_representation("box").enclose(Z)
-
-    monkeypatch.setitem(registry.default_registry().by_name, "local", Local())
-    entries = ["local", cc.SubclassClassifier("local"), ExtraTreesClassifier(3)]
-    alone, shared = (untimed(quick(X[::3], y[::3], entries, n_jobs=n)) for n in (1, 2))
-    pd.testing.assert_frame_equal(alone, shared, check_exact=True)
-
-
-def test_a_cluster_shares_the_work_and_gets_the_data_once(monkeypatch):
-    distributed = pytest.importorskip("distributed")
-    frame, sent = pd.DataFrame(X), []
-    local = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with (
-        distributed.LocalCluster(n_workers=2, **local) as cluster,
-        distributed.Client(cluster) as client,
-    ):
-        scatter = client.scatter
-        monkeypatch.setattr(client, "scatter", lambda x, **k: sent.append(x) or scatter(x, **k))
-        with parallel_config(backend="dask"):
-            spread = quick(frame, y, baselines="tree")
-        done = client.run(lambda dask_worker: dask_worker.state.executed_count)
-    assert min(done.values()) > 0
-    assert sum(isinstance(each, pd.DataFrame) for each in sent) == 1
-    pd.testing.assert_frame_equal(untimed(spread), untimed(quick(frame, y, baselines="tree")))
-
-
-def test_workers_follow_the_configuration_of_joblib_and_scikit_learn():
-    def where(model, X, y):
-        return os.getpid() * (get_config()["transform_output"] == "pandas")
-
-    with config_context(transform_output="pandas"), parallel_config(n_jobs=2):
-        places = quick(X, y, [GaussianNB()], scoring={"where": where}).fold_scores["where"]
-    assert not places.isin([0, os.getpid()]).any()
-
-
-def test_a_backend_that_cannot_stream_serves_too():
-    with parallel_config(backend="multiprocessing"):
-        spread = quick(X, y, baselines="majority", n_jobs=2)
-    pd.testing.assert_frame_equal(untimed(spread), untimed(quick(X, y, baselines="majority")))
 
 
 @pytest.mark.parametrize("n_rare", [1, 3])

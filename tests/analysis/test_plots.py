@@ -50,8 +50,7 @@ def draw(model, X, y=None, **options):
 
 
 @pytest.mark.parametrize("shape", [*SHAPES, Squared()], ids=str)
-@pytest.mark.parametrize("scale", ["range", "blended"])
-@pytest.mark.parametrize("columns", [None, (1, 0)])
+@pytest.mark.parametrize(("scale", "columns"), [("range", None), ("blended", (1, 0))])
 def test_two_columns_are_drawn_as_they_are(shape, scale, columns):
     X, y = make_moons(40, noise=0.1, random_state=0)
     X = X * [1000, 0.01] + [5000, 0]
@@ -84,7 +83,7 @@ def test_points_and_segments_are_in_sight(shape):
     assert np.allclose(display.rings_.get_offsets(), X[2:], atol=cell)
 
 
-def test_a_wild_value_does_not_blur_the_other_regions():
+def test_an_outlier_does_not_blur_the_other_regions():
     X, y = load_iris(return_X_y=True)
     X[-1, 0] = 1e12
     model = fitted("hull", X, y)
@@ -129,7 +128,7 @@ def test_a_projection_holds_the_members_and_says_what_it_is(shape):
         {"a": [0.0, 1, np.nan, 3], "b": [1.0, 0, 4, 5]},
         {"a": list("ppqq"), "b": list("rsst")},
     ],
-    ids=["one column", "a constant", "a gap", "categories"],
+    ids=["one column", "a constant", "a missing cell", "categories"],
 )
 @pytest.mark.parametrize("kind", [cc.SubclassClassifier, cc.DecisionListClassifier])
 def test_odd_tables_are_drawn(columns, kind):

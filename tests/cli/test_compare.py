@@ -1,26 +1,20 @@
+import functools
 import json
 import sys
-import warnings
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from convexcover.cli import main
+from cli.running import command
 
 QUICK = ["-r", "box", "--method", "paper"]
 
 
 @pytest.fixture
-def run(monkeypatch, capsys, tmp_path):
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["convexcover", "compare", *arguments])
-        with warnings.catch_warnings(), pytest.raises(SystemExit) as end:
-            main()
-        return end.value.code or 0, *capsys.readouterr()
-
+def run(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    return run
+    return functools.partial(command, "compare")
 
 
 def test_it_prints_a_summary_and_writes_the_files(run, tmp_path):

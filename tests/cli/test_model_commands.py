@@ -1,5 +1,6 @@
 import io
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -12,8 +13,8 @@ import pandas as pd
 import pytest
 
 import convexcover as cc
+from cli.running import command
 from convexcover import registry
-from convexcover.cli import main
 from convexcover.cli.terminal import announcing_compilation
 
 COMMAND = [sys.executable, "-m", "convexcover"]
@@ -33,13 +34,10 @@ def rows(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def run(rows, monkeypatch, capsys):
+def run(rows):
     def run(*arguments, status=0):
-        monkeypatch.setattr(sys, "argv", ["convexcover", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        out, err = capsys.readouterr()
-        assert (ended.value.code or 0) == status, err
+        ended, out, err = command(*arguments)
+        assert ended == status, err
         lines = [line for line in err.splitlines() if not line.startswith("Compiling")]
         return SimpleNamespace(out=out, err="\n".join(lines))
 
@@ -60,6 +58,7 @@ def test_fit_says_what_it_read_chose_and_wrote(run):
     assert f"Fitted {model.n_regions_} " in fitted
     assert wrote == "Wrote tuned."
     assert "ball" in result.err
+    assert not re.search(r"=(None|False|0)[,.](?!\d)", chose)
 
 
 def test_the_file_depends_on_the_seed_but_not_on_how_the_fit_ran(run):
@@ -247,11 +246,15 @@ def test_compiling_is_announced_once_and_only_when_it_happens(capsys):
     ("line", "unneeded"), [("--version", "numpy"), ("fit --help", "numpy"), ("list", "sklearn")]
 )
 def test_a_command_imports_only_what_it_needs(line, unneeded):
-    command = [sys.executable, "-X", "importtime", *COMMAND[1:], *line.split()]
-    ended = subprocess.run(command, capture_output=True, text=True, check=True)
+    words = [sys.executable, "-X", "importtime", *COMMAND[1:], *line.split()]
+    ended = subprocess.run(words, capture_output=True, text=True, check=True)
     imported = {row.rpartition("|")[2].strip() for row in ended.stderr.splitlines()}
     assert "typer" in imported
     assert unneeded not in imported
+
+
+def test_help_cuts_no_sentence_short():
+    assert "..." not in command("--help").out.partition("Commands:")[2]
 
 
 def test_a_column_of_weights_is_no_feature(run, rows):

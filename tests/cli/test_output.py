@@ -3,12 +3,11 @@
 import os
 import subprocess
 import sys
-import warnings
 
 import pytest
 
 import convexcover as cc
-from convexcover.cli import main
+from cli.running import command
 from convexcover.storage.writing import atomic_write
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and /dev/full")
@@ -62,15 +61,13 @@ def test_a_tilde_is_read_as_a_shell_reads_it(start, place, tmp_path, monkeypatch
     (tmp_path / "home").mkdir()
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)
-    for command in [
+    for line in [
         f"{FIT} -o {start}model",
-        f"predict {start}model iris -o {start}p.csv",
+        f"predict {start}model iris --keep-all -o {start}p.csv",
+        f"predict {start}model {start}p.csv",
         f"compare iris -r box -b none --method paper --cv 2 -o {start}c.json",
         f"new-plugin mine {start}plugin",
     ]:
-        monkeypatch.setattr(sys, "argv", ["convexcover", *command.split()])
-        with warnings.catch_warnings(), pytest.raises(SystemExit) as end:
-            main()
-        assert not end.value.code, command
+        assert command(*line.split()).status == 0, line
     for name in ("model", "p.csv", "c.json", "plugin/pyproject.toml"):
         assert (tmp_path / f"{place}{name}").is_file()

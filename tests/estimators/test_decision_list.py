@@ -223,7 +223,7 @@ def test_new_categories_go_to_the_largest_class():
     assert model.predict(pd.DataFrame({"c": ["u", "w", "new", None]})).tolist() == list("ACBB")
 
 
-def test_a_gap_is_a_value():
+def test_a_missing_category_is_a_value():
     model = fit(pd.DataFrame({"c": ["u", "u", "u", None, None]}), list("AAABB"))
     assert model.value_sets_ == [{"c": (None,)}, {"c": ("u",)}]
 
@@ -245,11 +245,11 @@ def test_a_class_of_one_row_keeps_to_itself(setting):
 
 
 @pytest.mark.parametrize("shape", ["hull", "ball", "box"])
-def test_a_wild_outlier_stretches_no_rule(shape):
+def test_an_extreme_outlier_stretches_no_rule(shape):
     X, y = load_iris(return_X_y=True)
-    wild = X.copy()
-    wild[0, 2] = 1e12
-    assert fit(wild, y, shape).score(X, y) >= fit(X, y, shape).score(X, y) - 0.03
+    spoilt = X.copy()
+    spoilt[0, 2] = 1e12
+    assert fit(spoilt, y, shape).score(X, y) >= fit(X, y, shape).score(X, y) - 0.03
 
 
 def test_an_unknown_setting_is_refused():

@@ -84,13 +84,13 @@ def test_a_box_that_is_ticked_or_empty_counts(model, ticked):
     assert model.fit(X[:30], y[:30]).score(X, y) == 1
 
 
-def test_a_stray_gap_leaves_a_constant_column_ignored(model):
+def test_a_stray_missing_cell_leaves_a_constant_column_ignored(model):
     X = pd.DataFrame({"size": np.arange(60.0), "year": [np.nan, *[2020] * 59]})
     y = X["size"] >= 30
     assert model.fit(X, y).score(X.assign(year=np.nan), y) == 1
 
 
-def test_gaps_go_beyond_the_values_only_if_they_tell_classes_apart(model):
+def test_missing_cells_go_beyond_the_values_only_if_they_tell_classes_apart(model):
     rng, y = np.random.default_rng(0), np.arange(400) % 2
     X = pd.DataFrame(rng.normal(size=(400, 2)), columns=["telling", "random"])
     X["telling"] = (X["telling"] + y).mask(rng.random(400) < 0.7 * y)
@@ -115,11 +115,11 @@ def test_too_many_features_are_refused(kind):
         kind(categorical=range(400)).fit(X, np.arange(90) % 2)
 
 
-@pytest.mark.parametrize("wild", [1e6, 1e15, 1e90])
-def test_one_wild_cell_does_not_flatten_its_column(model, wild):
+@pytest.mark.parametrize("outlier", [1e6, 1e15, 1e90])
+def test_one_outlying_cell_does_not_flatten_its_column(model, outlier):
     X = np.random.default_rng(0).uniform(-1, 1, size=(400, 2))
     y = X[:, 0] > 0
-    X[0, 0] *= wild
+    X[0, 0] *= outlier
     assert model.fit(X[:200], y[:200]).score(X[200:], y[200:]) > 0.93
 
 

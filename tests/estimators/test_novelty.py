@@ -158,7 +158,7 @@ def test_unusual_is_calibrated_and_sees_every_column(model, tmp_path):
     np.testing.assert_array_equal(cc.load(tmp_path / "model").unusual(ODD), model.unusual(ODD))
 
 
-def test_a_wild_training_cell_does_not_hide_a_hole():
+def test_an_outlying_training_cell_does_not_hide_a_hole():
     rng, y = np.random.default_rng(0), np.arange(200) % 2
     X = rng.normal(size=(200, 20)) + 10 * y[:, None]
     X[0, 0] = 1e12

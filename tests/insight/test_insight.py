@@ -113,7 +113,7 @@ def test_a_list_blames_the_category_outside_its_set():
     assert why.loc[0, ["prediction", "distance_from"]].tolist() == [0, "c 100%"]
 
 
-def test_ties_gaps_and_novelties_are_named():
+def test_ties_missing_cells_and_novelties_are_named():
     X = pd.DataFrame({"kind": ["a", "a"], "size": [0.0, 2.0]})
     new = pd.DataFrame({"kind": ["a", None, "new"], "size": [0.5, np.nan, 3.0]})
     why = fitted("box", X, [0, 1]).explain(new)
@@ -369,7 +369,7 @@ def test_a_thinned_model_says_so(thin):
     assert ("thinned" in str(model.describe())) == (thin > 0)
 
 
-def test_rules_say_whether_they_take_gaps_that_lie_apart():
+def test_rules_say_whether_they_take_missing_cells_that_lie_apart():
     X = pd.DataFrame({"dose": [1, 2, 3, 7, 8, *[np.nan] * 20] * 4, "box": [1, np.nan] * 50})
     y = np.where(X["dose"] < 5, "low", "high or none")
     rules = cc.SubclassClassifier("box").fit(X[["dose"]], y).describe().regions["rule"]

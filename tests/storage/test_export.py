@@ -20,6 +20,7 @@ import pytest
 from sklearn.exceptions import NotFittedError
 
 import convexcover as cc
+from cli.running import command
 from convexcover.model.calibration import Calibration
 from convexcover_ball import BallRegion
 from convexcover_box import BoxRegion
@@ -367,8 +368,7 @@ class TestThePythonFile:
                 module["predict"](table)
 
     def test_the_command_writes_one_that_needs_numpy_alone(self, tmp_path):
-        command = ["convexcover", "export", KEPT / "tuned-box.model", "-o", "model.py"]
-        subprocess.run([sys.executable, "-m", *command], cwd=tmp_path, check=True)
+        assert command("export", KEPT / "tuned-box.model", "-o", tmp_path / "model.py").status == 0
         script = (
             "import sys; before = set(sys.modules); import model; "
             "model.predict([[0, 0, 0, 0, 'red']]); "

@@ -3,8 +3,6 @@
 import io
 import json
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +10,7 @@ import pandas as pd
 import pytest
 
 import convexcover as cc
+from cli.running import command
 from convexcover.registry import default_registry
 from convexcover.storage.models.archive import VERSION
 from verify.specimens import MeanBall
@@ -76,6 +75,5 @@ def assert_explains_alike(found, said, file):
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
 def test_the_commands_file_remembers_its_table(folder):
     files = [folder / "command" / name for name in ("fitted.model", "rows.csv")]
-    command = [sys.executable, "-m", "convexcover", "predict", *files, "--proba"]
-    found = pd.read_csv(io.StringIO(subprocess.check_output(command, text=True)))
+    found = pd.read_csv(io.StringIO(command("predict", *files, "--proba").out))
     pd.testing.assert_frame_equal(found, pd.read_csv(folder / "command" / "answers.csv"))

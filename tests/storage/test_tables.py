@@ -461,3 +461,8 @@ def test_damaged_files_raise_only_value_errors(load, form):
         except ValueError:
             refused += 1
     assert refused
+
+
+def test_a_frame_in_place_of_a_path_is_sent_to_fit():
+    with pytest.raises(TypeError, match="pass it to fit"):
+        cc.read_table(pd.DataFrame({"a": [1]}))

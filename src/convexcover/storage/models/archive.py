@@ -37,13 +37,13 @@ def pack(file: BinaryIO, document: Any, arrays: bytes) -> None:
 
 def unpack(file: BinaryIO) -> tuple[int, Any, bytes]:
     """Return the format, the document and the bytes of its arrays, if they are as written."""
-    stranger = Unusable("it is not a model file. Make one with `convexcover fit` or cc.save.")
+    refusal = Unusable("it is not a model file. Make one with `convexcover fit` or cc.save.")
     if file.read(2) != b"PK":
-        raise stranger
+        raise refusal
     with zipfile.ZipFile(file) as archive:
         manifest = json.loads(_read(archive, MANIFEST)) if MANIFEST in archive.namelist() else {}
         if manifest.get("format") != FORMAT:
-            raise stranger
+            raise refusal
         if manifest["version"] > VERSION:
             raise Unusable(
                 f"it has format {manifest['version']}, and this version of convexcover reads up "
