@@ -61,7 +61,8 @@ def test_verify_says_why_it_found_no_shape(target, cause, monkeypatch):
         invoke("verify", target)
 
 
-def test_a_new_plugin_passes_its_own_tests(tmp_path):
+def test_a_new_plugin_passes_its_own_tests(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     assert invoke("new-plugin", "half-moon", tmp_path).exit_code == 0
     result = python("-m", "pytest", "-q", cwd=tmp_path)
     assert result.returncode == 0, result.stdout

@@ -40,12 +40,15 @@ def run(tmp_path):
     )
     # pip reads "0" here as "do not isolate".
     offline = {"PIP_NO_INDEX": "1", "PIP_NO_BUILD_ISOLATION": "0"}
+    # `verify` tries every law before pytest runs, so that keeps to those of the later additions.
+    selected = {"PYTEST_ADDOPTS": "-k 'euclidean or diameter or locator'"}
+    environment = os.environ | offline | selected | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
 
     def run(command):
         # -P leaves the folder off the path, so the plugin is found only once it is installed.
         arguments = [home / "bin/python", "-P", "-m", *command.split()]
         return subprocess.run(
-            arguments, cwd=folder, env=os.environ | offline, capture_output=True, text=True
+            arguments, cwd=folder, env=environment, capture_output=True, text=True
         )
 
     run.folder = folder

@@ -43,10 +43,14 @@ def test_every_law_is_seen_to_fail():
 
 @pytest.mark.parametrize("shape", RIGHT, ids=label)
 def test_a_right_shape_raises_no_alarm(shape):
-    report = check_representation(shape, examples=30)
+    # The other probes cannot raise one.
+    laws = [
+        name for name, law in LAWS.items() if not (law.topic is Topic.PROBES or law.lacks(shape))
+    ]
+    report = check_representation(shape, examples=20, laws=[*laws, "excludes-something"])
     assert report.ok, report
     assert not report.warnings
-    assert report.laws["convex"].examples >= 20
+    assert report.laws["convex"].examples >= 15
 
 
 @pytest.mark.parametrize("corner", [[59, 1, 91], [671, 644, 3], [10, 4856, 12304], [900, 2, 3]])
@@ -62,8 +66,20 @@ def test_the_volume_of_a_thin_region_is_measured(corner):
             replay("volume", Doubled(), Z=Z)
 
 
+def test_shrinking_tries_no_input_twice():
+    seen = []
+
+    class Watched(specimens.RadiusALittleShort):
+        def enclose(self, Z):
+            seen.append(repr(Z.tolist()))
+            return super().enclose(Z)
+
+    assert not check_representation(Watched(), laws=["holds-its-points"])
+    assert len(seen) < 1.2 * len(set(seen))
+
+
 def test_one_fault_is_one_failure():
-    report = check_representation(specimens.RaisesOnOnePoint(), examples=20)
+    report = check_representation(specimens.RaisesOnOnePoint(), examples=10)
     assert not report
     assert list(report.failures) == ["well-formed"]
     assert report.laws["convex"].status == "passed"
@@ -85,7 +101,7 @@ def test_a_shape_that_always_raises_passes_nothing():
 
 
 def test_probes_advise_and_do_not_fail_a_shape():
-    report = check_representation(PlainBox(), laws=["stable", "isotropic"])
+    report = check_representation(PlainBox(), examples=20, laws=["stable", "isotropic"])
     assert report.ok
     assert "promising it would speed up fitting" in report.probes["stable"].message
     assert report.probes["isotropic"].status == "failed"

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import math
+import pickle
 import random
 import traceback
 from collections.abc import Iterator, Sequence
@@ -46,6 +47,8 @@ class CounterexampleSearch:
     fault: str = ""
     counterexample: Input | None = None
     _kind: type[Exception] | None = None
+    #: What was wrong with each input that shrinking has tried, if anything.
+    _faults: dict[bytes, str | None] = attrs.Factory(dict)
 
     def run(self, seed: int, examples: int) -> None:
         settings = hypothesis.settings(
@@ -63,29 +66,40 @@ class CounterexampleSearch:
         self._simplify()
 
     def _breaks(self, given: Input) -> bool:
+        if self.counterexample is None:
+            fault = self._fault_on(given)
+        # Many recipes give the same points, and shrinking goes through them all.
+        elif (key := pickle.dumps(given)) in self._faults:
+            fault = self._faults[key]
+        else:
+            fault = self._faults[key] = self._fault_on(given)
+        if fault is not None:
+            self.fault, self.counterexample = fault, given
+        return fault is not None
+
+    def _fault_on(self, given: Input) -> str | None:
         for excuse in self.excuses:
             if CounterexampleSearch(excuse, self.shape, self.watch)._breaks(given):
                 self.doubt = f"mend {excuse.name} first"
-                return False
+                return None
         try:
             with self.watch.trying(given):
                 self.law.check(self.shape, **given)
         except Undecided as doubt:
             self.doubt = str(doubt)
-            return False
+            return None
         except Exception as error:
             # A law may enclose other sets than its input, and meet the known fault there.
             if self.excuses and not isinstance(error, Violation):
                 self.doubt = f"mend {self.excuses[0].name} first"
-                return False
+                return None
             # Shrinking keeps to the first fault, and does not slip into another kind.
             if self._kind not in (None, type(error)):
-                return False
+                return None
             self._kind = type(error)
-            self.fault, self.counterexample = _in_a_sentence(error), given
-            return True
+            return _in_a_sentence(error)
         self.decided += 1
-        return False
+        return None
 
     def _simplify(self) -> None:
         """Hypothesis has shrunk the recipe. Now shrink the coordinates that it gave."""
@@ -139,7 +153,7 @@ def _in_a_sentence(error: Exception) -> str:
 def place_in_plugin(frames: Sequence[traceback.FrameSummary]) -> tuple[str, str] | None:
     """Name the plugin's method that a law called, and the last line reached in that file."""
     package = Path(__file__).parents[1]
-    calls = [at for at, frame in enumerate(frames) if frame.name == "_breaks"]
+    calls = [at for at, frame in enumerate(frames) if frame.name == "_fault_on"]
     below = frames[calls[-1] :] if calls else []
     theirs = [frame for frame in below if not Path(frame.filename).is_relative_to(package)]
     if not theirs:
