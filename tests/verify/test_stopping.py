@@ -55,6 +55,23 @@ def test_the_time_limit_names_the_law_the_input_and_the_line():
     assert threading.active_count() <= threads
 
 
+def test_runs_share_a_thread_that_ends_by_itself(monkeypatch):
+    threads = set()
+
+    class Watched(MeanBall):
+        def enclose(self, Z):
+            threads.add(threading.current_thread())
+            return super().enclose(Z)
+
+    monkeypatch.setattr("convexcover.verify.watching.LINGER", 30)
+    check_representation(Watched(), examples=1, laws=["convex"])
+    monkeypatch.setattr("convexcover.verify.watching.LINGER", 0.01)
+    check_representation(Watched(), examples=1, laws=["convex"])
+    (thread,) = threads
+    thread.join(5)
+    assert not thread.is_alive()
+
+
 def test_a_test_that_hangs_fails():
     cases = parametrize_with_laws([HangsOnLargeSets()], time_limit=0.2).args[1]
     shape, law = next(case.values for case in cases if case.id.endswith("large-sets"))

@@ -212,3 +212,9 @@ def test_bad_options_are_refused(options, message):
 
 def test_a_region_too_small_for_the_rays_is_no_false_alarm():
     replay("diameter", specimens.PaddedBox(), Z=[[570.0, 0.0]])
+
+
+def test_a_ray_that_slips_off_a_flat_region_is_no_false_alarm():
+    rng = np.random.default_rng(4)
+    line = rng.integers(0, 5, (12, 1)) @ rng.normal(size=(1, 11))
+    replay("relative-depth", "ellipsoid", Z=line + 1e6)  # so far out that rounding bends it

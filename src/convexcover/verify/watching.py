@@ -3,14 +3,48 @@
 import contextlib
 import contextvars
 import ctypes
+import queue
 import sys
 import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
+from typing import ClassVar
 
 from convexcover.verify.law import Input
+
+#: The seconds for which a thread waits for more work.
+LINGER = 1.0
+
+
+class _Worker(threading.Thread):
+    """Serves one run after another, since Hypothesis collects all garbage on each new thread."""
+
+    idle: ClassVar[list["_Worker"]] = []
+
+    def __init__(self) -> None:
+        super().__init__(daemon=True)  # or Python would wait for it at exit
+        #: None ends the thread.
+        self.jobs: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
+        self.start()
+
+    @classmethod
+    def hire(cls) -> "_Worker":
+        with contextlib.suppress(IndexError):
+            if (worker := cls.idle.pop()).is_alive():  # it is not, after a fork
+                return worker
+        return cls()
+
+    def run(self) -> None:
+        while True:
+            try:
+                if (job := self.jobs.get(timeout=LINGER)) is None:
+                    return
+                job()
+            except queue.Empty:
+                with contextlib.suppress(ValueError):  # it has just been hired
+                    return self.idle.remove(self)
 
 
 class Watch:
@@ -51,16 +85,18 @@ class Watch:
             except BaseException as error:
                 result.set_exception(error)
 
-        # A daemon, or Python would wait for it at exit.
-        thread = threading.Thread(target=contextvars.copy_context().run, args=[target], daemon=True)
-        thread.start()
+        worker, context = _Worker.hire(), contextvars.copy_context()
+        worker.jobs.put(lambda: context.run(target))
         try:
             while not wait([result], timeout=0.05).done:
                 if time.monotonic() > self._deadline:
                     return False
         finally:
-            if not result.done():
-                self._stop(thread)
+            if result.done():
+                _Worker.idle.append(worker)
+            else:
+                worker.jobs.put(None)
+                self._stop(worker)
         result.result()
         return True
 

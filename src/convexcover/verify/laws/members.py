@@ -65,7 +65,9 @@ def _relative_boundary(survey: Survey) -> FloatArray:
     offsets = near[:, None] * survey.rays
     is_pinned = (far < 1) & (far < 1.0001 * near)
     has_left = survey.distances(survey.center + 1.1 * offsets) > survey.drift
-    return survey.center + offsets[is_pinned & has_left]
+    # A ray that slips off near the end soon leaves for good, but at first its distance creeps.
+    is_steep = survey.distances(survey.center + 1.005 * offsets) > 2 * survey.tau
+    return survey.center + offsets[is_pinned & has_left & is_steep]
 
 
 @law(Topic.MEMBERS, _MEASURABLE, lacks=unless_region_has("volume"), effort=2)
