@@ -44,7 +44,8 @@ class _Worker(threading.Thread):
                 job()
             except queue.Empty:
                 with contextlib.suppress(ValueError):  # it has just been hired
-                    return self.idle.remove(self)
+                    self.idle.remove(self)
+                    return
 
 
 class Watch:
