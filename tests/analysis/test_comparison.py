@@ -81,6 +81,7 @@ def test_scores_and_tests_match_those_worked_out_from_scikit_learn():
     differences = scores["bayes"]["test_f1_macro"] - scores["raw"]["test_f1_macro"]
     t = stats.ttest_1samp(differences, 0).statistic * np.sqrt((1 / 5) / (1 / 5 + 1 / 4))
     assert found.loc["raw", "p_value"] == pytest.approx(2 * stats.t.sf(t, 4))
+    assert found.p_values.loc["raw", "bayes"] == found.loc["raw", "p_value"]
     assert found["significantly_worse"].tolist() == [False, True]
     predicted = cross_val_predict(models["raw"], X, y, cv=folds)
     assert (found.confusion("raw").to_numpy() == pd.crosstab(y, predicted).to_numpy()).all()
@@ -119,6 +120,10 @@ def test_a_failure_loses_only_its_own_row(result):
     assert result["error"].dropna().to_dict() == {"broken": "RuntimeError: no such region"}
     assert result["accuracy"].isna().tolist() == [False, True, False, False]
     assert "broken failed. RuntimeError" in repr(result)
+    with pytest.raises(ValueError, match="'broken' failed: RuntimeError"):
+        result.refit("broken")
+    with pytest.raises(ValueError, match="No entry is called 'ball'"):
+        result.confusion("ball")
     nothing = quick(X, y, [Broken()])
     assert (nothing.best, nothing.simplest) == (None, None)
     assert "no such region" in nothing._repr_html_()
@@ -164,6 +169,7 @@ def test_classes_smaller_than_the_folds_work(labels):
     found = quick(rows, list(labels), baselines=BASELINES.keys(), class_weight={"b": 2})
     assert untimed(found)["balanced_accuracy"].notna().all()
     assert found.confusion("box").to_numpy().sum() == len(labels)
+    assert ("fewer rows than folds" in repr(found)) == (labels != "aabb")
 
 
 def test_weights_reach_baselines_whose_labels_are_digits_as_text():
@@ -226,6 +232,11 @@ def test_an_unseeded_splitter_is_asked_once():
         ({"cv": 1}, "at least 2"),
         ({"cv": KFold(), "groups": np.arange(150) % 9}, "both sides"),
         ({"groups": [1, 2]}, "groups has 2"),
+        ({"groups": np.zeros(150)}, "All rows are in one group"),
+        ({"cv": []}, "at least one fold"),
+        ({"method": "best"}, "method must be one of tuned, paper"),
+        ({"scoring": [len, max]}, "need a name each"),
+        ({"scoring": {"regions": "f1_macro"}}, "'regions' is taken"),
         ({"class_weight": {7: 1}}, "class_weight names 7"),
         ({"method": "list", "max_regions": 4}, "takes no max_regions"),
     ],
@@ -286,6 +297,8 @@ def test_labels_of_every_kind_score_as_numbers_do(classes, tmp_path):
     assert untimed(found)["f1_macro"].tolist() == expected["f1_macro"].tolist()
     for entry in ("box", "GaussianNB"):
         assert found.refit(entry).predict(X[:1])[0] == classes[0]
+    bayes = found.refit("GaussianNB")
+    assert bayes.classes_[bayes.predict_proba(X[-1:]).argmax()] == classes[2]
     assert "Highest" in repr(found)
     assert found.confusion("box").shape == (3, 3)
     found.save(tmp_path / "out.json")
@@ -301,3 +314,30 @@ def test_weights_reach_the_neighbours_whatever_the_labels():
 def test_the_ranking_score_is_tuned_for_however_it_is_given(scoring):
     found = quick(X[::2], y[::2], method="tuned", cv=2, scoring=scoring)
     assert found.refit("box").best_score_ > 0.5
+
+
+def test_codes_are_categories_for_shapes_and_baselines_alike():
+    codes = pd.DataFrame({"code": np.arange(120) % 6})
+    found = quick(codes, codes["code"] % 2, baselines="logistic", categorical="code", cv=2)
+    assert found["accuracy"].tolist() == [1, 1]  # and a line through the codes gets two thirds
+    assert found.refit("box").categorical == ["code"]
+
+
+def test_a_generator_seeds_the_folds():
+    def scores(seed):
+        found = quick(X, y, [GaussianNB()], random_state=np.random.default_rng(seed))
+        return found.fold_scores["accuracy"].tolist()
+
+    assert scores(0) == scores(0) != scores(1)
+
+
+@pytest.mark.parametrize(
+    ("rows", "labels", "message"),
+    [
+        (X[:9], range(9), "Every row has a label of its own"),
+        (X[:12].repeat(5, axis=0), np.arange(60) // 5, "Each class is copies of one row"),
+    ],
+)
+def test_a_target_that_names_the_rows_is_refused(rows, labels, message):
+    with pytest.raises(ValueError, match=message):
+        quick(rows, list(labels))

@@ -194,3 +194,20 @@ def test_a_pipeline_is_refused_with_the_repair():
         RegionDisplay.from_estimator(pipeline, X, y)
     with pytest.raises(ValueError, match=r"pipeline\[-1\]"):
         CoverageDisplay.from_estimator(pipeline)
+
+
+def test_a_shadow_on_two_columns_undoes_a_metric_that_mixes_them():
+    X, y = load_iris(return_X_y=True)
+    model = fitted("hull", X, y, metric="whitened")
+    for region, polygon in draw(model, X, columns=[3, 0]).scene.outlines:
+        members = X[model.region_members_[region]][:, [3, 0]]
+        corners = [polygon.min(axis=0), polygon.max(axis=0)]
+        assert np.allclose(corners, [members.min(axis=0), members.max(axis=0)], atol=2e-3)
+
+
+@pytest.mark.parametrize("n_classes", [9, 31])
+def test_many_classes_keep_a_colour_each_and_a_legend_while_it_fits(n_classes):
+    X = np.random.default_rng(0).normal(size=(n_classes, 2))
+    display = draw(fitted("box", X, np.arange(n_classes)), X, grid_resolution=16)
+    assert len(np.unique(display.scatter_.get_facecolors(), axis=0)) == n_classes
+    assert (display.ax_.get_legend() is None) == (n_classes > 30)

@@ -134,3 +134,10 @@ def test_an_envelope_accepts_the_best_point_of_its_regions(shape):
     each = [cheapest(envelope, region=at)[0] for at in range(envelope.n_regions_)]
     assert value == pytest.approx(min(each), abs=1e-3)
     assert envelope.predict(pd.DataFrame([x], columns=NUMERIC)) == [1]
+
+
+def test_none_stands_for_a_missing_category():
+    rows, x = pd.DataFrame({"size": [1, 2, 5, 6], "kind": ["a", "a", None, None]}), cp.Variable(1)
+    model = cc.SubclassClassifier("box").fit(rows, np.zeros(4) + rows.kind.isna())
+    stated = model.constraints(x, categories={"kind": None})
+    assert cp.Problem(cp.Minimize(x[0]), stated).solve() == pytest.approx(5)

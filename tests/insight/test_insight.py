@@ -376,3 +376,11 @@ def test_rules_say_whether_they_take_missing_cells_that_lie_apart():
     assert set(rules) == {"dose ≤ 3", "dose ≥ 7, or (missing)"}
     rules = cc.SubclassClassifier("box").fit(X[["box"]], X["box"].isna()).describe().regions["rule"]
     assert set(rules) == {"box = (missing)", "box ≠ (missing)"}
+
+
+def test_a_long_inequality_keeps_its_constant_and_its_end():
+    X = np.random.default_rng(0).normal(size=(40, 40))
+    described = fitted("polytope", X, X[:, 0] > 0).describe()
+    assert f"+ … {' '.join(described.conditions(0)[0].split()[-4:])}" in " ".join(
+        str(described).split()
+    )

@@ -6,6 +6,7 @@ import random
 import re
 import zipfile
 from contextlib import suppress
+from decimal import Decimal
 
 import numpy as np
 import openpyxl
@@ -466,3 +467,41 @@ def test_damaged_files_raise_only_value_errors(load, form):
 def test_a_frame_in_place_of_a_path_is_sent_to_fit():
     with pytest.raises(TypeError, match="pass it to fit"):
         cc.read_table(pd.DataFrame({"a": [1]}))
+
+
+def test_parquet_decimals_are_numbers_and_its_dates_and_bytes_are_left_out(load):
+    extra = {
+        "price": [Decimal(f"{n}.125") for n in range(6)],
+        "day": pd.date_range("2020", periods=6),
+        "blob": [b"\xff"] * 6,
+    }
+    table = load(X.assign(**extra, kind=LABELS).to_parquet())
+    assert table.X["price"].tolist() == [n + 0.125 for n in range(6)]
+    assert table.left_out == {"day": "dates or times", "blob": "neither numbers nor words"}
+
+
+def test_an_arff_date_is_left_out_and_a_string_is_a_category(load):
+    types = "@attribute day date yyyy\n@attribute town string\n@attribute kind {a,b}\n"
+    table = load(f"@relation r\n{types}@data\n" + "2020,x,a\n2021,y,b\n" * 3)
+    assert table.left_out == {"day": "dates or times"}
+    assert table.X["town"].tolist() == ["x", "y"] * 3
+
+
+def test_a_sheets_booleans_are_spelled_as_it_shows_them(load):
+    records = [["size", "is_ripe"], *([n / 2, n < 3] for n in range(6))]
+    assert load(workbook(fruit=records)).y.tolist() == ["TRUE"] * 3 + ["FALSE"] * 3
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"encoding": "ascii"}, "cannot be read as ascii"),
+        ({"separator": "::"}, "one character, tab or space"),
+        ({"decimal": "comma"}, "--decimal takes"),
+        ({"names": ["a", "b"]}, "gives 2 names, but the file has 4 columns"),
+        ({"drop": [1, 2, 3]}, "No feature is left"),
+    ],
+)
+def test_an_option_that_cannot_hold_is_named(given, message, load):
+    with pytest.raises(ValueError, match=message):
+        load(CLEAN, **given)
