@@ -11,7 +11,7 @@ from typing import Any
 import typer
 
 from convexcover import __version__
-from convexcover.cli import compare, compiling, export, fit, models, shapes
+from convexcover.cli import compare, compiling, export, fit, models, new_plugin, shapes
 from convexcover.cli.options import Command
 from convexcover.cli.terminal import announcing_compilation, delivering_output, prepare_output, say
 
@@ -49,7 +49,7 @@ _add("export", export.export)
 _add("compile", compiling.compile_kernels)
 _add("list", shapes.list_shapes)
 _add("verify", shapes.verify)
-_add("new-plugin", shapes.new_plugin)
+_add("new-plugin", new_plugin.new_plugin)
 
 
 def main() -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 
 import numpy as np
 import pandas as pd
@@ -196,5 +197,5 @@ def _clipped(conditions: list[str]) -> list[str]:
     cut = [_shortened(text) for text in conditions[: MOST_CONDITIONS + 1]]
     if cut == conditions:
         return cut
-    n_shown = min(MOST_CONDITIONS, np.count_nonzero(np.cumsum([*map(len, cut)]) <= EXCERPT))
+    n_shown = min(MOST_CONDITIONS, sum(total <= EXCERPT for total in accumulate(map(len, cut))))
     return [*cut[:n_shown], *_more(len(conditions) - n_shown, "line")]

@@ -28,8 +28,8 @@ def check_drawable(estimator: object) -> None:
     if not isinstance(estimator, RegionEstimator):
         raise ValueError(
             f"A {type(estimator).__name__} has no regions to draw. From a search, pass "
-            "best_estimator_. From a pipeline, pass pipeline[-1], and any rows as "
-            "pipeline[:-1].transform(X)."
+            "best_estimator_, and from an ensemble one of its estimators_. From a pipeline, pass "
+            "pipeline[-1], and any rows as pipeline[:-1].transform(X)."
         )
     check_is_fitted(estimator)
 
