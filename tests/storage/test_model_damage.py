@@ -185,7 +185,9 @@ def test_any_document_gives_a_value_error_or_a_model(file, load, monkeypatch):
 
 
 def replaced(node, path, value):
-    return node | {path[0]: replaced(node[path[0]], path[1:], value)} if path else value
+    if not path:
+        return value(node) if callable(value) else value
+    return node | {path[0]: replaced(node[path[0]], path[1:], value)}
 
 
 @pytest.mark.parametrize(
@@ -195,6 +197,8 @@ def replaced(node, path, value):
         ("model.summary.novelty.ranks", []),
         ("model.summary.novelty.ranks", {"values": np.zeros(1), "shares": -np.ones(1)}),
         ("model.summary.radius", 1e308),
+        ("model.summary.centres", lambda centres: centres.astype(int)),
+        ("model.summary.centres", lambda centres: np.full_like(centres, 1e308)),
         ("model.embedding.columns.allows_missing", None),
         ("table.units", {"noise": 1}),
         ("table.target", 0),

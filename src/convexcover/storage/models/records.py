@@ -20,10 +20,13 @@ from convexcover.features.schema import Schema
 from convexcover.model.calibration import Calibration
 from convexcover.model.novelty import Novelty, Prototypes, Ranks
 from convexcover.model.summary import Summary
+from convexcover.protocol import BoolArray, FloatArray, IndexArray
 from convexcover.storage.tables import FileSchema
 
 #: No table holds so large a number, and the square of a larger one could overflow.
 LARGEST = 1e150
+_DTYPES: dict[Any, str] = {FloatArray: "f", IndexArray: "i", BoolArray: "b"}
+_WIDER: dict[Any, Any] = {bool: bool | np.bool_, int: Integral, Any: object}
 
 
 @attrs.frozen
@@ -60,18 +63,23 @@ class Record:
 def _is_a(value: Any, annotation: Any) -> bool:
     """Whether a value has its field's type. The classes check shapes and ranges themselves."""
     kind, arguments = get_origin(annotation) or annotation, get_args(annotation)
+    if annotation in _DTYPES:
+        is_typed = isinstance(value, np.ndarray) and value.dtype.kind == _DTYPES[annotation]
+        return is_typed and not _is_absurd(value)
     if kind in (Union, UnionType):
         return any(_is_a(value, each) for each in arguments)
     if kind in (list, tuple):
         return isinstance(value, list | tuple) and all(_is_a(v, arguments[0]) for v in value)
     if kind is dict:
         return isinstance(value, dict) and all(_is_a(v, arguments[1]) for v in value.values())
-    if isinstance(value, float | np.ndarray) and np.asarray(value).dtype.kind == "f":
-        sizes = np.abs(value, dtype=np.float64)
-        if np.any((sizes > LARGEST) & (sizes < np.inf)):
-            return False
-    wider = {bool: bool | np.bool_, int: Integral, float: Real, Any: object}
-    return isinstance(value, wider.get(kind, kind))
+    if kind is float:
+        return isinstance(value, Real) and not _is_absurd(float(value))
+    return isinstance(value, _WIDER.get(kind, kind))
+
+
+def _is_absurd(numbers: Any) -> bool:
+    sizes = np.abs(numbers, dtype=np.float64)
+    return bool(np.any((sizes > LARGEST) & (sizes < np.inf)))
 
 
 COLUMNS = Record(
