@@ -130,8 +130,8 @@ def _findings(result: Standings) -> list[str]:
         findings.append(f"{verdict} (Friedman's test, p {chance}).")
     if len(ranking.scores) < ranking.n_needed:
         findings.append(
-            f"To tell any two of {len(ranking.ranks)} entries apart takes "
-            f"{ranking.n_needed} data sets or more."
+            f"With {len(ranking.ranks)} entries, it takes {ranking.n_needed} data sets or more to "
+            "show a difference."
         )
     return findings
 
