@@ -2,7 +2,7 @@
 
 from convexcover.toolkit.affine import AffineHull
 from convexcover.toolkit.arrays import as_finite_points, as_points
-from convexcover.toolkit.compiling import FIRST, jit, jit_inline, jit_lean
+from convexcover.toolkit.compiling import FIRST, jit, jit_inline, jit_lean, jit_step
 from convexcover.toolkit.kernels import (
     promote,
     runaway_group,
@@ -33,6 +33,7 @@ __all__ = [
     "jit",
     "jit_inline",
     "jit_lean",
+    "jit_step",
     "orthogonalise",
     "project",
     "promote",

@@ -50,6 +50,14 @@ def jit_inline(function: Kernel) -> Kernel:
     return _compile(function, _nrt=False, forceinline=True)
 
 
+def jit_step(function: Kernel) -> Kernel:
+    """Compile a step of a longer kernel as part of it, and with its options.
+
+    numba optimises a kernel again in every caller up the chain, so long chains compile slowly.
+    """
+    return numba.njit(inline="always", **_OPTIONS)(function)
+
+
 def _compile(function: Kernel, **options: bool) -> Kernel:
     # numba notices changes only in a kernel's own file, and an upgrade leaves its cache behind.
     # The cache's files are named after the kernel, so this name ties them to what it may call.

@@ -7,7 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from convexcover.protocol import BoolArray, Exclusion, FloatArray, IndexArray
-from convexcover.toolkit import FIRST, as_points, jit_inline, jit_lean, tolerance_with, widen
+from convexcover.toolkit import (
+    FIRST,
+    as_points,
+    jit_lean,
+    jit_step,
+    tolerance_with,
+    widen,
+)
 from convexcover_ball.guard import SUSPECTS, Guard, Probe, excludes, move_origin, suspects_refuse
 from convexcover_ball.kernels import measure_columns, store_offset
 from convexcover_ball.solver import smallest_ball
@@ -98,7 +105,7 @@ def _search_from(
     return False
 
 
-@jit_inline
+@jit_step
 def _carries_ball(support: Support) -> bool:
     """Say if the sphere bounds the support's smallest ball: if its centre is in their hull."""
     express(support, support.middle)
@@ -108,7 +115,7 @@ def _carries_ball(support: Support) -> bool:
     return least >= 0
 
 
-@jit_inline
+@jit_step
 def _visit(search: Search, guard: Guard, support: Support) -> None:
     """Keep the positives in the support's ball, if they are feasible and in no set so far."""
     n, d = search.positives.shape
@@ -133,7 +140,7 @@ def _visit(search: Search, guard: Guard, support: Support) -> None:
         _keep_newest(search)
 
 
-@jit_inline
+@jit_step
 def _tolerance(search: Search, held: Bits, member: FloatArray) -> float:
     for axis in range(len(member)):
         search.lower[axis] = search.upper[axis] = member[axis]
@@ -143,7 +150,7 @@ def _tolerance(search: Search, held: Bits, member: FloatArray) -> float:
     return tolerance_with(search.lower, search.upper, member)
 
 
-@jit_inline
+@jit_step
 def _keep_newest(search: Search) -> None:
     """Count the row after the last among the sets, in place of those that it contains."""
     sets, newest, count = search.sets, search.size[0], 0
@@ -156,7 +163,7 @@ def _keep_newest(search: Search) -> None:
     search.work[0] += 2 * newest * (4 + sets.shape[1])
 
 
-@jit_inline
+@jit_step
 def _is_subset(part: Bits, whole: Bits) -> bool:
     for word in range(len(part)):  # noqa: SIM110, because numba compiles no generator
         if part[word] & ~whole[word]:

@@ -8,8 +8,8 @@ import numpy as np
 from convexcover.protocol import BoolArray, Exclusion, FloatArray, IndexArray
 from convexcover.toolkit import (
     as_points,
-    jit_inline,
     jit_lean,
+    jit_step,
     squared_distance,
     tolerance_with,
     widen,
@@ -90,7 +90,7 @@ def _offer(
                 return
 
 
-@jit_inline
+@jit_step
 def _accepts(
     members: Members, guard: Guard, ball: Support, trial: Support, point: FloatArray
 ) -> bool:
@@ -113,7 +113,7 @@ def _accepts(
     return False
 
 
-@jit_inline
+@jit_step
 def _midpoint_refuses(members: Members, guard: Guard) -> bool:
     """Try to refuse without a solve, from the ball of the candidate and the farthest member."""
     center, distances = members.candidate, members.distances[: members.size[0]]
@@ -125,7 +125,7 @@ def _midpoint_refuses(members: Members, guard: Guard) -> bool:
     return suspects_refuse(guard, _estimate(center, inner, outer))
 
 
-@jit_inline
+@jit_step
 def _stretch(members: Members, guard: Guard, trial: Support, tolerance: float) -> bool:
     """Solve for the members and the next column, and say if their ball keeps the rule."""
     outlier = members.size[0]
@@ -141,7 +141,7 @@ def _stretch(members: Members, guard: Guard, trial: Support, tolerance: float) -
     return excludes(guard, Probe(trial.center, math.sqrt(distances[outlier]), 0.0, tolerance))
 
 
-@jit_inline
+@jit_step
 def _estimate(center: FloatArray, inner: float, outer: float) -> Probe:
     """Bound the ball of all the points, given the ball of some, whose squared radius is `inner`.
 

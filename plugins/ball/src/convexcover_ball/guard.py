@@ -13,6 +13,7 @@ from convexcover.toolkit import (
     dot,
     jit_inline,
     jit_lean,
+    jit_step,
     squared_distance,
 )
 from convexcover_ball.kernels import measure_columns, store_offset
@@ -115,13 +116,13 @@ def excludes(guard: Guard, probe: Probe) -> bool:
         first += len(distances)
 
 
-@jit_inline
+@jit_step
 def _reach(guard: Guard, probe: Probe) -> float:
     """Return the distance from the centre within which a negative surely counts as inside."""
     return probe.radius - probe.blur + guard.margin + probe.tolerance
 
 
-@jit_inline
+@jit_step
 def _count_inside(guard: Guard, probe: Probe, first: int, distances: FloatArray) -> int:
     """Fill `distances`, squared, for the columns from `first` on, and count those inside."""
     measure_columns(guard.near, first, probe.center, distances)
@@ -131,7 +132,7 @@ def _count_inside(guard: Guard, probe: Probe, first: int, distances: FloatArray)
     return count
 
 
-@jit_inline
+@jit_step
 def _total_depth(probe: Probe, distances: FloatArray) -> float:
     total = 0.0
     for column in range(len(distances)):
@@ -149,7 +150,7 @@ def _widen_horizon(guard: Guard, horizon: float) -> None:
     guard.counts[0], guard.horizon[0] = count, horizon
 
 
-@jit_inline
+@jit_step
 def _suspect_deepest(guard: Guard, first: int, distances: FloatArray) -> None:
     """Swap the deepest of the columns from `first` on with the suspect of longest standing."""
     deepest = 0

@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from convexcover.protocol import FloatArray
-from convexcover.toolkit import FIRST, jit, jit_inline, squared_distance
+from convexcover.toolkit import FIRST, jit, jit_inline, jit_step, squared_distance
 from convexcover_ball.kernels import measure_columns, store_offset
 from convexcover_ball.support import Support, empty_support, express, extend, place_center, remove
 
@@ -89,7 +89,7 @@ def admit(support: Support, offsets: FloatArray, column: int) -> None:
     place_center(support, offsets)
 
 
-@jit_inline
+@jit_step
 def _shed_weight(support: Support, step: float) -> float:
     """Subtract up to `step` times `scratch`, removing a point that runs out; return the step."""
     weights, rates, leaving = support.weights, support.scratch, -1

@@ -11,7 +11,16 @@ import numpy as np
 from numba.extending import register_jitable
 
 from convexcover.protocol import FloatArray, IndexArray
-from convexcover.toolkit import assign, dot, jit_inline, orthogonalise, rotate, rotation, subtract
+from convexcover.toolkit import (
+    assign,
+    dot,
+    jit_inline,
+    jit_step,
+    orthogonalise,
+    rotate,
+    rotation,
+    subtract,
+)
 
 #: A point lies in the affine hull if no more than this share of its squared length is outside.
 FLAT = 1e-28
@@ -72,7 +81,7 @@ def extend(support: Support, offsets: FloatArray, column: int) -> bool:
     return True
 
 
-@jit_inline
+@jit_step
 def _equalise(factor: FloatArray, middle: FloatArray, slot: int) -> None:
     """Move the centre along the axis that point `slot` added, until it is as far as point 0."""
     height, excess = factor[slot, slot - 1], 0.0

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from convexcover.protocol import FloatArray
-from convexcover.toolkit import FIRST, dot, jit, jit_lean, project, squared_distance
+from convexcover.toolkit import FIRST, dot, jit, jit_lean, jit_step, project, squared_distance
 from convexcover_ellipsoid.cholesky import backward, factorise, forward
 
 #: The share of A that is lost to rounding, and so the least useful t.
@@ -118,7 +118,7 @@ def clearance(shape: Shape, x: FloatArray, reach: float, enough: float) -> float
     return best
 
 
-@jit_lean
+@jit_step
 def _better_ridge(shape: Shape, squared_reach: float) -> float:
     """Take a Newton step in 1 / t toward 1 / ‖t (A + t I)⁻¹ v‖ = 1 / ρ, given U⁻ᵀ v in `work`."""
     ridge, work = shape.ridge[0], shape.work

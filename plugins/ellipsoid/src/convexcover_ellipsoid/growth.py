@@ -11,7 +11,15 @@ from typing import Any
 import numpy as np
 
 from convexcover.protocol import BoolArray, FloatArray, IndexArray
-from convexcover.toolkit import as_points, assign, dot, jit, promote, tolerance_with
+from convexcover.toolkit import (
+    as_points,
+    assign,
+    dot,
+    jit,
+    jit_step,
+    promote,
+    tolerance_with,
+)
 from convexcover_ellipsoid.clearance import Shape, level, set_ridge, shape_of
 from convexcover_ellipsoid.fitting import Solver, least_ellipsoid
 from convexcover_ellipsoid.newton import MOST_STEPS, SOLVED_GAP, duality_gap, improve, whiten
@@ -132,7 +140,7 @@ def _offer(
     return shape[:], position, refusals, False
 
 
-@jit
+@jit_step
 def _try(
     state: State, shape: Shape, margin: float, candidate: int, point: FloatArray
 ) -> tuple[int, Shape]:
@@ -167,7 +175,7 @@ def _try(
     return ACCEPTED, grown
 
 
-@jit
+@jit_step
 def _judge(
     state: State, lifted: FloatArray, weights: FloatArray, margin: float, tolerance: float
 ) -> tuple[int, Shape]:

@@ -13,7 +13,7 @@ import math
 import numpy as np
 
 from convexcover.protocol import FloatArray, IndexArray
-from convexcover.toolkit import assign, dot, jit, jit_lean, project, subtract
+from convexcover.toolkit import assign, dot, jit, jit_lean, jit_step, project, subtract
 from convexcover_ellipsoid.cholesky import backward, factorise, forward, strike
 
 #: The duality gap at which weights count as optimal. Lengths are then right to about its root.
@@ -57,7 +57,7 @@ def duality_gap(lifted: FloatArray) -> float:
     return min(len(lifted) * worst, total)
 
 
-@jit
+@jit_step
 def _excesses(lifted: FloatArray) -> FloatArray:
     """Return each point's leverage less 1, which is the gradient of log det M − Σ w."""
     excesses = np.empty(lifted.shape[1])
@@ -93,7 +93,7 @@ def improve(lifted: FloatArray, weights: FloatArray) -> None:
             target[point] = (target[point] + weights[point]) / 2
 
 
-@jit
+@jit_step
 def _newton_target(lifted: FloatArray, weights: FloatArray) -> FloatArray:
     """Climb the quadratic model, leaving out each point whose weight reaches 0 on the way."""
     excesses = _excesses(lifted)
@@ -120,7 +120,7 @@ def _newton_target(lifted: FloatArray, weights: FloatArray) -> FloatArray:
     return target
 
 
-@jit
+@jit_step
 def _free_points(weights: FloatArray, excesses: FloatArray, n: int) -> IndexArray:
     """Return the points that have weight, then a few of those that lie farthest outside."""
     free, count = np.empty(len(weights), dtype=np.intp), 0
@@ -142,7 +142,7 @@ def _free_points(weights: FloatArray, excesses: FloatArray, n: int) -> IndexArra
     return free[:count]
 
 
-@jit
+@jit_step
 def _hessian(lifted: FloatArray, free: IndexArray) -> FloatArray:
     """Return the upper half of (qᵢ · qⱼ)², the Hessian of −log det M."""
     points, hessian = np.empty((len(lifted), len(free))), np.empty((len(free), len(free)))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from convexcover.protocol import FloatArray
-from convexcover.toolkit import jit_inline, jit_lean, project
+from convexcover.toolkit import jit_lean, jit_step, project
 
 #: Loops run over whole strips of columns, since a ragged end costs as much as several strips.
 STRIP = 32
@@ -65,7 +65,7 @@ def summit(
     return best, top
 
 
-@jit_inline
+@jit_step
 def _highest(heights: FloatArray, floor: float) -> int:
     """Return the index of the greatest height, or -1 if none is above `floor`."""
     # Read as integers, with the negative ones turned around, floats keep their order. That

@@ -18,8 +18,8 @@ from convexcover.toolkit import (
     FIRST,
     as_points,
     dot,
-    jit_inline,
     jit_lean,
+    jit_step,
     project,
     squared_distance,
     tolerance_with,
@@ -132,7 +132,7 @@ def _offer(state: State, candidates: IndexArray, patience: int, verdicts: BoolAr
             return
 
 
-@jit_inline
+@jit_step
 def _take(state: State, point: FloatArray) -> bool:
     """Add `point` to the hull, unless that brings a negative within reach."""
     members, cuts = state.members, state.cuts
@@ -153,7 +153,7 @@ def _take(state: State, point: FloatArray) -> bool:
     return True
 
 
-@jit_inline
+@jit_step
 def _evacuate(state: State, cut: int, reach: float) -> bool:
     """Find other shelter for the negatives that `cut` no longer keeps out of reach.
 
@@ -178,7 +178,7 @@ def _evacuate(state: State, cut: int, reach: float) -> bool:
     return True
 
 
-@jit_inline
+@jit_step
 def _move(state: State, negative: int, crossed: int, reach: float) -> bool:
     """Shelter a negative behind a plane that clears it well, or else behind a new one."""
     cuts, work, point = state.cuts, state.work, state.negatives[negative]
@@ -201,7 +201,7 @@ def _move(state: State, negative: int, crossed: int, reach: float) -> bool:
     return True
 
 
-@jit_inline
+@jit_step
 def _vacant_cut(cuts: Cuts) -> int:
     cut = 1
     while cut < cuts.size[0] and cuts.first[cut] != NOBODY:

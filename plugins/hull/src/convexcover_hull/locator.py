@@ -11,6 +11,7 @@ from convexcover.toolkit import (
     as_points,
     jit,
     jit_lean,
+    jit_step,
     runaway_group,
     squared_distance,
     squared_gap,
@@ -75,7 +76,7 @@ def _nearest_groups(
     return winners
 
 
-@jit
+@jit_step
 def _tighten(
     hulls: Hulls,
     work: Work,

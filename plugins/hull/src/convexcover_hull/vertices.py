@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from convexcover.protocol import FloatArray, IndexArray
-from convexcover.toolkit import jit_inline, jit_lean
+from convexcover.toolkit import jit_lean, jit_step
 from convexcover_hull.columns import make_columns, set_column
 from convexcover_hull.measuring import BLOCK_ROWS
 from convexcover_hull.wolfe import EXACT, Goal, Work, distance_bounds, make_work
@@ -66,7 +66,7 @@ def _weed(sieve: Sieve, count: int, start: int, stop: int) -> int:
     return count
 
 
-@jit_inline
+@jit_step
 def _is_outside(sieve: Sieve, count: int, row: int) -> bool:
     if count == 0:
         return True
@@ -74,7 +74,7 @@ def _is_outside(sieve: Sieve, count: int, row: int) -> bool:
     return distance_bounds(sieve.work, sieve.columns, count, x, sieve.origin, goal)[1] > FLUSH
 
 
-@jit_inline
+@jit_step
 def _place(sieve: Sieve, slot: int, row: int) -> None:
     sieve.order[slot] = row
     set_column(sieve.columns, slot, sieve.Z[row])

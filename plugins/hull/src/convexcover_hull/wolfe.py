@@ -16,8 +16,8 @@ from convexcover.toolkit import (
     FIRST,
     assign,
     dot,
-    jit_inline,
     jit_lean,
+    jit_step,
     orthogonalise,
     rotate,
     rotation,
@@ -73,7 +73,7 @@ class Goal(NamedTuple):
     looseness: float
 
 
-@jit_lean
+@jit_step
 def distance_bounds(
     work: Work, columns: FloatArray, count: int, x: FloatArray, hint: FloatArray, goal: Goal
 ) -> tuple[float, float]:
@@ -139,7 +139,7 @@ def descend(
     return min(dot(work.normal, x) - top, upper), upper
 
 
-@jit_inline
+@jit_step
 def _first_nearer(
     normal: FloatArray, columns: FloatArray, x: FloatArray, vertices: IndexArray, limit: float
 ) -> int:
@@ -155,7 +155,7 @@ def _first_nearer(
     return len(vertices)
 
 
-@jit_inline
+@jit_step
 def _admit(
     work: Work, size: int, columns: FloatArray, vertex: int, x: FloatArray, lift: float
 ) -> bool:
@@ -182,7 +182,7 @@ def _admit(
     return True
 
 
-@jit_inline
+@jit_step
 def _settle(work: Work, size: int) -> int:
     """Walk towards the nearest point of the flat, dropping vertices whose weight reaches 0."""
     weights, target = work.weights, work.target
@@ -203,7 +203,7 @@ def _settle(work: Work, size: int) -> int:
         _expel(work, size, leaving)
 
 
-@jit_inline
+@jit_step
 def _expel(work: Work, size: int, leaving: int) -> None:
     """Shrink the corral to `size`, and make R triangular again by Givens rotations."""
     basis, factor, fit = work.basis, work.factor, work.fit
@@ -218,7 +218,7 @@ def _expel(work: Work, size: int, leaving: int) -> None:
     subtract(work.residual, -fit[size], basis[size])
 
 
-@jit_inline
+@jit_step
 def _aim(work: Work, size: int, lift: float) -> float:
     """Set the normal from the residual, and return the distance to the corral."""
     residual = work.residual
