@@ -13,7 +13,7 @@ import bisect
 
 import numpy as np
 
-from convexcover.engine.measuring import outside_distance
+from convexcover.engine.measuring import rough_distance
 from convexcover.engine.problem import Problem
 from convexcover.protocol import BoolArray, FloatArray, IndexArray, Region
 from convexcover.toolkit import tolerance
@@ -78,7 +78,7 @@ class GenericGrower:
 
     def _find_reachable(self, candidates: list[int]) -> None:
         problem, points = self._problem, self._with(candidates)
-        distances = outside_distance(problem.representation.enclose(points), problem.negatives)
+        distances = rough_distance(problem.representation.enclose(points), problem.negatives)
         (self._reachable,) = np.nonzero(
             distances <= problem.exclusion.margin + 2 * tolerance(points)
         )
@@ -107,8 +107,8 @@ class GenericGrower:
     def _holds(self, queue: list[int], position: int) -> bool:
         if self._region is not None and queue[position] not in self._is_held:
             window = queue[position : position + max(FIRST_WINDOW, 4 * len(self._is_held))]
-            distances = outside_distance(self._region, self._problem.positives[window])
-            self._is_held = dict(zip(window, (distances == 0).tolist(), strict=True))
+            distances = rough_distance(self._region, self._problem.positives[window])
+            self._is_held = dict(zip(window, (distances <= 0).tolist(), strict=True))
         return self._is_held.get(queue[position], False)
 
     def _accepts(self, candidates: list[int]) -> bool:
@@ -116,12 +116,12 @@ class GenericGrower:
         region = problem.representation.enclose(points)
         are_many = len(self._negatives) > FEW_NEGATIVES
         if are_many and len(suspects):
-            distances = outside_distance(region, suspects)
+            distances = rough_distance(region, suspects)
             if problem.is_broken_by(suspects, distances, region, self._tolerance):
                 return False
         within = tolerance(points)
         if len(self._negatives):
-            distances = outside_distance(region, self._negatives)
+            distances = rough_distance(region, self._negatives)
             if are_many:
                 self._suspect_the_nearest(distances)
             if problem.is_broken_by(self._negatives, distances, region, within):
@@ -131,8 +131,11 @@ class GenericGrower:
         return True
 
     def _with(self, candidates: list[int]) -> FloatArray:
-        at, new = bisect.bisect(self._members, candidates[0]), self._problem.positives
-        return np.concatenate((self._points[:at], new.take(candidates, axis=0), self._points[at:]))
+        first, new = candidates[0], self._problem.positives
+        at = bisect.bisect(self._members, first)
+        # A slice costs far less than `take`, and most calls are for one candidate.
+        rows = new[first : first + 1] if len(candidates) == 1 else new.take(candidates, axis=0)
+        return np.concatenate((self._points[:at], rows, self._points[at:]))
 
     def _add(self, candidates: list[int], points: FloatArray) -> None:
         at = bisect.bisect(self._members, candidates[0])

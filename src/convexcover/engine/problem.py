@@ -3,7 +3,7 @@
 import attrs
 import numpy as np
 
-from convexcover.engine.measuring import outside_distance
+from convexcover.engine.measuring import rough_distance
 from convexcover.protocol import (
     Exclusion,
     FloatArray,
@@ -89,14 +89,17 @@ class Problem:
         """Say whether `region` keeps the exclusion, with `within` as the tolerance."""
         if len(self.negatives) == 0:
             return True
-        distances = outside_distance(region, self.negatives)
+        distances = rough_distance(region, self.negatives)
         return not self.is_broken_by(self.negatives, distances, region, within)
 
     def is_broken_by(
         self, negatives: FloatArray, distances: FloatArray, region: Region, within: float
     ) -> bool:
         """Say whether these of the negatives, at these distances, break the exclusion."""
-        inside = distances <= self.exclusion.margin + within
+        reach = self.exclusion.margin + within
+        if self.exclusion.is_hard:
+            return bool(distances[distances.argmin()] <= reach)  # `min` is slow on a few rows
+        inside = distances <= reach
         count = int(np.count_nonzero(inside))
         if count > self.exclusion.most_inside(len(self.negatives)):
             return True
