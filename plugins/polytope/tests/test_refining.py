@@ -1,8 +1,11 @@
 import numpy as np
 import pytest
+from scipy.special import log_softmax
+from sklearn.neighbors import NearestCentroid
 
 import convexcover as cc
-from convexcover_polytope import Polytope, faces
+from convexcover_polytope import Polytope
+from convexcover_polytope.loss import EDGE_WEIGHT, Layout, differentiate
 
 
 def ring(n, seed=0):
@@ -62,18 +65,44 @@ def test_a_class_that_is_nowhere_likely_keeps_a_region_that_is_not_empty():
     assert (measured(regions, X).min(axis=0) <= 0).all()
 
 
-def test_the_gradient_is_that_of_the_loss():
+def test_single_leaves_each_class_one_region():
+    regions, labels = refined(*ring(600), Polytope(ridge=0.02, single=True))
+    X, y = ring(2000, seed=1)
+    assert [len({regions[at] for at in np.flatnonzero(labels == k)}) for k in (0, 1)] == [1, 1]
+    assert accuracy(regions, labels, X, y) > 0.9
+
+
+def test_a_fit_keeps_no_region_twice():
+    model = cc.SubclassClassifier(Polytope(single=True), refine=True, random_state=0)
+    assert len(model.fit(*ring(300)).regions_) == 2
+
+
+def test_a_class_of_five_rows_is_found_about_as_often_as_by_the_nearest_centroid():
     rng = np.random.default_rng(0)
-    planes, points = rng.normal(size=(3, 2, 4, 3)), np.c_[rng.normal(size=(20, 2)), np.ones(20)]
-    batch = faces.Batch(points, rng.integers(4, size=20), rng.random(20))
+    centres = rng.normal(size=(20, 100)) * 0.45
+    y, new = np.repeat(np.arange(20), [5] * 4 + [30] * 16), np.repeat(np.arange(4), 100)
+    X, X_new = (centres[each] + rng.normal(size=(len(each), 100)) for each in (y, new))
+    model = cc.SubclassClassifierCV(random_state=0).fit(X, y)
+    assert model.score(X_new, new) > NearestCentroid().fit(X, y).score(X_new, new) - 0.1
 
-    def loss(planes):
-        distances = faces.heights_of(planes, points).max(axis=0).min(axis=0)
-        is_own = batch.labels == np.arange(4)[:, None]
+
+def test_the_slopes_are_those_of_the_loss():
+    rng = np.random.default_rng(0)
+    is_used = rng.random((4, 2, 3)) < 0.7  # classes, regions, faces
+    is_used[:, :, 0] = True
+    heights = rng.normal(size=(is_used.sum(), 20)).astype(np.float32)
+    labels, weights = rng.integers(4, size=20), rng.random(20).astype(np.float32)
+
+    def loss(heights):
+        every = np.full((*is_used.shape, 20), -np.inf)
+        every[is_used] = heights
+        distances = every.max(axis=2).min(axis=1)
+        is_own = labels == np.arange(4)[:, None]
         edge = np.logaddexp(0, np.where(is_own, distances, -distances)).sum(axis=0)
-        nearest = -np.log(faces.probabilities(distances)[batch.labels, np.arange(20)])
-        return (nearest + faces.EDGE_WEIGHT * edge) @ batch.weights
+        nearest = -log_softmax(-distances, axis=0)[labels, np.arange(20)]
+        return (nearest + EDGE_WEIGHT * edge) @ weights
 
-    step = 1e-6 * rng.normal(size=planes.shape)
-    expected = (loss(planes + step) - loss(planes - step)) / 2
-    assert (faces.gradient(planes, batch, 1e6) * step).sum() == pytest.approx(expected, rel=1e-4)
+    step, slopes = 1e-6 * rng.normal(size=heights.shape), heights.copy()
+    differentiate(slopes, Layout.of(is_used, 20), labels, weights, np.float32(1e6))
+    expected = (loss(heights + step) - loss(heights - step)) / 2
+    assert (slopes * step).sum() == pytest.approx(expected, rel=1e-3)

@@ -24,6 +24,8 @@ from convexcover.protocol import FloatArray, Tunable
 
 #: The most candidates that one climb tries.
 MOST_TRIED = 12
+#: A step must gain this share of the Brier score, or the climb would follow noise.
+LEAST_GAIN = 0.003
 #: Refined covers are small in any case, so their size is priced at this power.
 SIZE_POWER = 0.2
 #: With fewer rows in a fold, validation cannot tell the scalings apart.
@@ -84,7 +86,8 @@ class RefinedSearch:
 
 
 def _better(first: Result, second: Result) -> Result:
-    return max(first, second, key=lambda result: result.rank)
+    margin = LEAST_GAIN * first.scores.brier
+    return second if second.rank > (first.merit + margin, first.rank[1]) else first
 
 
 @one_blas_thread

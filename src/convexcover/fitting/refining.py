@@ -17,7 +17,7 @@ from convexcover.protocol import Exclusion, FloatArray, IndexArray, Region
 
 #: The classes share this many centres, but each may have so many. Trusted rows get as many again.
 CENTRES, CENTRES_A_CLASS = 12, 3
-#: A centre stands for at least this many rows, and is found among at most so many.
+#: A centre stands for this many rows, or for d / 4, and is found among at most so many.
 FEWEST_ROWS, MOST_ROWS = 12, 200
 #: How many negatives shape the region around a centre.
 NEGATIVES = 8
@@ -47,7 +47,8 @@ def cover_centres(rows: Dataset, settings: Settings, rng: np.random.Generator) -
 
 def _centres(points: FloatArray, count: int) -> FloatArray:
     """Take one step of k-means from the first few points."""
-    seeds = points[: min(count, math.ceil(len(points) / FEWEST_ROWS))]
+    n, d = points.shape
+    seeds = points[: min(count, math.ceil(n / max(FEWEST_ROWS, d / 4)))]
     nearest = np.concatenate([each.argmin(axis=1) for _, each in squared_distances(points, seeds)])
     return np.array([points[nearest == at].mean(axis=0) for at in np.unique(nearest)])
 
@@ -63,7 +64,10 @@ def refine_cover(start: ClassCovers, rows: Dataset) -> ClassCovers:
     regions = shape.refine(start.regions, labels, merged.points, merged.labels, _as_counts(merged))
     if len(regions) != len(labels):
         raise ValueError(f"`refine` of {shape.name!r} must return one region for each it is given.")
-    distances = _distances(shape, list(regions), rows.points)
+    # A region that was dropped comes back as another.
+    kept = list({(id(regions[at]), labels[at]): at for at in range(len(labels))}.values())
+    regions, labels = [regions[at] for at in kept], labels[kept]
+    distances = _distances(shape, regions, rows.points)
     subclasses = []
     for label in np.unique(labels).tolist():
         own = np.flatnonzero(labels == label)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from numbers import Integral, Real
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import attrs
 import numpy as np
@@ -55,11 +55,15 @@ class Polytope:
         In `refine`, put most of the ridge on the columns that are least used.
     max_faces : int
         The most faces that `refine` leaves a region. `separate` takes as many as it needs.
+    single : bool
+        In `refine`, leave each class one region. That finds a convex class of many faces, which
+        several regions would share out badly.
     """
 
     ridge: float = 0.1
     sparse: bool = False
     max_faces: int = 8
+    single: bool = False
 
     name: ClassVar[str] = "polytope"
     traits: ClassVar[cc.Traits] = cc.Traits(
@@ -102,17 +106,19 @@ class Polytope:
             ridge=float(self.ridge),
             sparse=self.sparse,
             max_faces=self.max_faces,
+            single=self.single,
         )
 
     def variants(self) -> list["Polytope"]:
-        """Try the next ridge up and down, more faces if the data bear a weak one, and sparsity."""
-        ridges = [r for r in RIDGES if r > self.ridge][:1] + [r for r in RIDGES if r < self.ridge][
-            -1:
-        ]
-        steps = [attrs.evolve(self, ridge=ridge) for ridge in ridges]
-        if self.ridge < Polytope().ridge and 2 * self.max_faces <= MOST_FACES:
-            steps.append(attrs.evolve(self, max_faces=2 * self.max_faces))
-        return steps if self.sparse else [*steps, attrs.evolve(self, sparse=True)]
+        """Try the next ridge up and down, more faces or one region a class, and sparsity."""
+        stronger, weaker = ([r for r in RIDGES if side * (r - self.ridge) > 0] for side in (1, -1))
+        changes: list[dict[str, Any]] = [{"ridge": ridge} for ridge in stronger[:1] + weaker[-1:]]
+        # Only data that bear a weak ridge can bear more faces.
+        if self.ridge < Polytope().ridge:
+            changes.append({"max_faces": max(self.max_faces, min(2 * self.max_faces, MOST_FACES))})
+            changes.append({"single": True, "max_faces": MOST_FACES})
+        changes.append({"sparse": True})
+        return [step for each in changes if (step := attrs.evolve(self, **each)) != self]
 
     def locator(self, regions: Sequence[PolytopeRegion | _Growing]) -> Locator:
         if hulls := [region.hull for region in regions if isinstance(region, _Growing)]:

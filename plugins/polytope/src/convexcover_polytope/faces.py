@@ -1,4 +1,4 @@
-"""All the faces of a cover in one array, and the loss of the nearest-region rule over them.
+"""All the faces of a cover in one array.
 
 The array has shape (faces a region, regions a class, classes, d + 1), and a point has a last
 coordinate of 1. So one product gives every height, and whole slices reduce at once: a region's
@@ -17,9 +17,6 @@ Floats = NDArray[np.float32]
 
 #: An unused face lies this far below every point, and an unused region this far from it.
 UNUSED = 1e6
-#: The weight of a one-against-the-rest loss. It ties distance 0 to the edge of the class, which
-#: the nearest-region rule alone leaves free.
-EDGE_WEIGHT = 0.1
 
 
 class Batch(NamedTuple):
@@ -41,29 +38,6 @@ def heights_of(faces: Floats, points: Floats) -> Floats:
 
 def probabilities(distances: Floats) -> Floats:
     """Turn the distances to the classes, (classes, n), into their probabilities."""
-    odds = _decay(distances.min(axis=0) - distances)
+    # The floor keeps products clear of subnormals, which are slow.
+    odds = np.exp(np.maximum(distances.min(axis=0) - distances, -18))
     return odds / odds.sum(axis=0)
-
-
-def gradient(faces: Floats, batch: Batch, sharpness: float) -> Floats:
-    """Return the slope of the log loss.
-
-    The loss is that of the true maxima and minima. But a row's pull is shared among the faces
-    and regions that nearly decide it, by a softmax of this `sharpness`, so that none is stuck.
-    """
-    heights = heights_of(faces, batch.points)
-    regions = heights.max(axis=0)
-    classes = regions.min(axis=0)
-    pulls = EDGE_WEIGHT / 2 * (np.tanh(classes / 2) - 1) - probabilities(classes)
-    pulls[batch.labels, np.arange(len(batch.labels))] += 1 + EDGE_WEIGHT
-    heights -= regions
-    heights *= sharpness
-    by_face, by_region = _decay(heights), _decay((classes - regions) * sharpness)
-    by_region *= pulls * batch.weights / by_region.sum(axis=0)
-    by_face *= by_region / by_face.sum(axis=0)
-    return (by_face.reshape(-1, len(batch.labels)) @ batch.points).reshape(faces.shape)
-
-
-def _decay(exponents: Floats) -> Floats:
-    """Exponentiate in place. The floor keeps products clear of subnormals, which are slow."""
-    return np.exp(np.maximum(exponents, -18, out=exponents), out=exponents)

@@ -25,7 +25,8 @@ def greatest_heights(
 ) -> FloatArray:
     """Return the greatest direction · x, which is finite just within the cone of the normals."""
     # Seen from one of its points, the region is as well scaled wherever it lies.
-    origin = nearest_point(normals, offsets, np.linalg.lstsq(normals, offsets)[0])
+    near: FloatArray = np.linalg.lstsq(normals, offsets)[0].astype(np.float64)
+    origin = nearest_point(normals, offsets, near)
     depths = (offsets - normals @ origin).clip(min=0)
     heights, lengths = directions @ origin, np.linalg.norm(directions, axis=1)
     for row in np.flatnonzero(lengths):

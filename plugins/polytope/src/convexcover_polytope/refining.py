@@ -14,11 +14,11 @@ from convexcover_polytope.region import PolytopeRegion
 #: A region starts with at most this many faces for each d rows of an average class.
 FACES_PER_SIMPLEX = 4
 #: The number of steps, for each square root of rows times faces, and the fewest.
-STEPS, FEWEST_STEPS = 1.7, 60
+STEPS, FEWEST_STEPS = 2.0, 70
 #: The share of the steps after which faces are dropped, and the most heights that decide it.
 PRUNE_AT, PRUNING_CELLS = 0.7, 2**22
 #: What a face must take off the log loss, summed over the rows.
-FACE_PRICE = 0.5
+FACE_PRICE = 0.75
 #: The length of the starting normals, and of the noise that sets copies of one apart.
 START_LENGTH, START_NOISE = 1.5, 0.7
 #: A class is rare if it weighs less than this share of an average one.
@@ -37,6 +37,7 @@ def refine(
     ridge: float,
     sparse: bool,
     max_faces: int,
+    single: bool,
 ) -> list[PolytopeRegion]:
     """Descend, prune, and descend again. A dropped region comes back as another of its class."""
     classes, columns = np.unique(labels, return_inverse=True)
@@ -46,19 +47,20 @@ def refine(
         return list(regions)
     (n, d), rng = X.shape, np.random.default_rng(0)
     penalty, price = Penalty(ridge / weights.sum(), sparse), FACE_PRICE / weights.sum()
-    descent = Descent(X, classes.searchsorted(y), weights, rng)
+    descent = Descent(X, classes.searchsorted(y), _evened(weights, y, d), rng)
     # A class of fewer rows than columns is a simplex, which one plane cuts off.
     n_faces = min(max_faces, math.ceil(FACES_PER_SIMPLEX * n / len(classes) / d))
     n_steps = max(FEWEST_STEPS, round(STEPS * math.sqrt(n * n_faces)))
     slots = np.array([np.count_nonzero(columns[:at] == k) for at, k in enumerate(columns)])
+    if single:
+        slots[:] = 0
 
     faces = np.zeros((n_faces, slots.max() + 1, len(classes), d + 1), np.float32)
     faces[..., -1] = UNUSED
-    for region, slot, column in zip(regions, slots, columns, strict=True):
-        faces[:, slot, column] = _start(region, n_faces, descent, rng)
+    faces[:, slots, columns] = _start(regions, n_faces, descent, rng)
     faces = descent.run(faces, penalty, n_steps, (0, PRUNE_AT))
     faces = prune(faces, descent.sample(max(1000, PRUNING_CELLS // faces[..., 0].size)), price)
-    faces = descent.run(_compact(faces), penalty, n_steps, (PRUNE_AT, 1))
+    faces = descent.run(faces, penalty, n_steps, (PRUNE_AT, 1))
     shares = np.bincount(descent.labels, weights, len(classes)) / weights.sum()
     rare = np.flatnonzero((shares > 0) & (shares < RARE / len(classes)))
     if len(rare) and n >= ROWS_FOR_ROOM:
@@ -66,15 +68,31 @@ def refine(
     return _as_regions(faces, slots, columns, descent)
 
 
+def _evened(weights: FloatArray, y: IndexArray, d: int) -> FloatArray:
+    """Let a small class weigh as much as if it had d rows, or as many as the middle class has.
+
+    A plane fits so few rows with room to spare, and the ridge would give all that to the others.
+    """
+    sizes = np.bincount(y)
+    enough = min(np.quantile(sizes[sizes > 0], 0.5, method="lower"), d)
+    return weights * np.maximum(enough / sizes[y], 1)
+
+
 def _start(
-    region: PolytopeRegion, n_faces: int, descent: Descent, rng: np.random.Generator
+    regions: Sequence[PolytopeRegion], n_faces: int, descent: Descent, rng: np.random.Generator
 ) -> FloatArray:
-    """Repeat the region's first faces until there are `n_faces`, and tilt each at random."""
+    """Repeat each region's first faces until there are `n_faces`, and tilt each at random."""
     d = len(descent.center)
-    levels = (region.normals @ descent.center - region.offsets) / descent.unit
-    planes = np.resize(np.column_stack([region.normals, levels.clip(-5, 5)]), (n_faces, d + 1))
-    tilts = np.pad(rng.normal(size=(n_faces, d)), ((0, 0), (0, 1))) / math.sqrt(d)
-    return START_LENGTH * planes + START_NOISE * tilts
+    planes = np.zeros((n_faces, len(regions), d + 1))
+    for at, region in enumerate(regions):
+        if len(region.offsets):
+            repeated = np.arange(n_faces) % len(region.offsets)
+            planes[:, at, :d], planes[:, at, d] = region.normals[repeated], region.offsets[repeated]
+    normals = planes[..., :d]
+    planes[..., d] = ((normals @ descent.center - planes[..., d]) / descent.unit).clip(-5, 5)
+    planes *= START_LENGTH
+    normals += rng.normal(scale=START_NOISE / math.sqrt(d), size=normals.shape)
+    return planes
 
 
 def _give_room(faces: Floats, rare: IndexArray, descent: Descent) -> None:
@@ -95,13 +113,6 @@ def _give_room(faces: Floats, rare: IndexArray, descent: Descent) -> None:
         strongest_other = np.quantile(leads[~is_own], 1 - 1 / ROWS_FOR_ROOM)
         if strongest_other < weakest < -strongest_other:
             faces[:, :, column, -1] += is_used[:, :, column] * (weakest + strongest_other) / 2
-
-
-def _compact(faces: Floats) -> Floats:
-    """Move each region's faces to the front, and cut off the layers that none needs."""
-    is_used = used(faces)
-    order = np.argsort(~is_used, axis=0, kind="stable")[: is_used.sum(axis=0).max()]
-    return np.take_along_axis(faces, order[..., None], axis=0)
 
 
 def _as_regions(
