@@ -225,3 +225,21 @@ def test_the_compiled_scaling_is_the_documented_map(n_values):
     np.testing.assert_allclose(
         rescale(np.c_[[np.nan, *x[1:]]], [scale]).ravel(), expected, 1e-12, 1e-14
     )
+
+
+@pytest.mark.parametrize("orient", ["records", "list"])
+def test_records_and_a_dict_of_columns_are_tables(loans, orient):
+    X, y = loans
+    model = cc.SubclassClassifier("box", random_state=0).fit(X.to_dict(orient), y)
+    assert (model.predict(X.to_dict(orient)) == model.predict(X)).all()
+    assert model.predict(X.iloc[7].to_dict()).tolist() == [model.predict(X)[7]]
+
+
+@pytest.mark.parametrize("scale", ["range", "standard", "blended"])
+def test_tiny_numbers_are_numbers(scale):
+    """As p-values are, which run down to the least number that there is, and then to 0."""
+    X = np.random.default_rng(0).uniform(size=(200, 3))
+    y = X[:, 0] > 0.5
+    X = np.column_stack([1e-200 * X[:, 0], 10 ** (-335 * X[:, 1]), 1e-320 * X[:, 2]])
+    model = cc.SubclassClassifier("box", scale=scale, random_state=0).fit(X[::2], y[::2])
+    assert model.score(X[1::2], y[1::2]) > 0.9

@@ -9,7 +9,8 @@ import pytest
 
 import convexcover as cc
 from convexcover.features.categories import match_categories
-from convexcover.features.schema import Schema, as_columns
+from convexcover.features.frames import as_columns
+from convexcover.features.schema import Schema
 
 
 @pytest.mark.parametrize(

@@ -18,8 +18,9 @@ from convexcover.analysis.study import Study
 from convexcover.analysis.trials import Scorers
 from convexcover.analysis.uncertainty import SHARES
 from convexcover.engine.cover import RandomState, make_rng
+from convexcover.features.frames import as_columns
 from convexcover.features.labels import ClassWeight, class_weights, encode_labels
-from convexcover.features.schema import Schema, as_columns
+from convexcover.features.schema import Schema
 from convexcover.fitting.copies import copies_in
 from convexcover.protocol import IndexArray
 from convexcover.wording import counted

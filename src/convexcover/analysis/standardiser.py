@@ -8,9 +8,10 @@ from sklearn.base import BaseEstimator, TransformerMixin
 
 from convexcover.features.codebooks import HOT
 from convexcover.features.embedding import Embedding
+from convexcover.features.frames import as_columns
 from convexcover.features.labels import encode_labels
 from convexcover.features.scaling import DEVIATIONS
-from convexcover.features.schema import Schema, as_columns
+from convexcover.features.schema import Schema
 from convexcover.protocol import FloatArray
 
 #: Outliers are cut at this many standard deviations, so that they cannot stall a solver.

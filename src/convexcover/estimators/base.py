@@ -9,8 +9,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from convexcover import registry
 from convexcover.exceptions import DataWarning
+from convexcover.features.frames import as_columns
 from convexcover.features.labels import ClassWeight
-from convexcover.features.schema import Missing, Schema, Table, as_columns
+from convexcover.features.schema import Missing, Schema, Table
 from convexcover.fitting.dataset import Dataset
 from convexcover.model.cover_model import CoverModel
 from convexcover.options import options_of, with_options

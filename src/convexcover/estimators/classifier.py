@@ -9,8 +9,8 @@ from sklearn.base import ClassifierMixin
 from sklearn.metrics import accuracy_score
 
 from convexcover.estimators.regions import RegionEstimator
+from convexcover.features.frames import as_columns
 from convexcover.features.labels import encode_labels, find_classes
-from convexcover.features.schema import as_columns
 from convexcover.insight.arguments import Columns
 from convexcover.insight.counterfactuals import counterfactuals
 from convexcover.insight.explanation import explain

@@ -7,8 +7,9 @@ import numpy as np
 
 from convexcover.engine.cover import RandomState, make_rng
 from convexcover.estimators.classifier import RegionClassifier
+from convexcover.features.frames import as_columns
 from convexcover.features.scaling import Scale
-from convexcover.features.schema import Missing, as_columns
+from convexcover.features.schema import Missing
 from convexcover.fitting.lists.fit import fit_list
 from convexcover.fitting.sampling import group_codes
 from convexcover.model.decisions import DecisionList

@@ -11,8 +11,9 @@ from sklearn.utils import check_scalar
 
 from convexcover.engine.cover import RandomState, make_rng
 from convexcover.estimators.regions import RegionEstimator
+from convexcover.features.frames import as_columns
 from convexcover.features.scaling import Scale
-from convexcover.features.schema import Missing, as_columns
+from convexcover.features.schema import Missing
 from convexcover.fitting.envelope import EnvelopeSettings, fit_envelope
 from convexcover.fitting.grouping import FEWEST_IN_A_MEAN
 from convexcover.fitting.sampling import group_codes

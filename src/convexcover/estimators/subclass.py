@@ -5,10 +5,11 @@ from typing import Any, Self
 
 from convexcover.engine.cover import PATIENCE, Algorithm, RandomState, make_rng
 from convexcover.estimators.online import OnlineClassifier
+from convexcover.features.frames import as_columns
 from convexcover.features.labels import ClassWeight
 from convexcover.features.metric import MetricKind
 from convexcover.features.scaling import Scale
-from convexcover.features.schema import Missing, as_columns
+from convexcover.features.schema import Missing
 from convexcover.fitting.cover import fit_cover
 from convexcover.fitting.settings import Start, Vote
 from convexcover.progress import Progress

@@ -9,8 +9,8 @@ import pandas as pd
 from sklearn.model_selection import check_cv
 
 from convexcover.engine.cover import make_rng
+from convexcover.features.frames import as_columns
 from convexcover.features.labels import encode_labels
-from convexcover.features.schema import as_columns
 from convexcover.fitting.choice import Choice, choose
 from convexcover.fitting.dataset import Dataset
 from convexcover.fitting.sampling import group_codes

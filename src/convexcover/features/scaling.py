@@ -21,6 +21,9 @@ OUTLYING = 5.0
 DEVIATIONS = 4.0
 #: The kernel's binary search is written for this many.
 KNOTS = 64
+#: Values that differ by less count as equal, since dividing by their difference would overflow.
+RESOLUTION = 1e-300
+_LEVELS = np.linspace(0, 1, KNOTS)
 
 
 @attrs.frozen(eq=False)
@@ -55,7 +58,7 @@ class ColumnScale:
         everything = _Distribution.of(column[order], weights[order])
         fill, inliers = everything.median(), everything.without_outliers()
         low, high = float(inliers.values[0]), float(inliers.values[-1])
-        if high - low <= 1e-14 * abs(fill):
+        if high - low <= max(1e-14 * abs(fill), RESOLUTION):
             if is_tick_box(column, labels, weights):
                 return cls(0.0, 0.0, abs(fill) if scale else 1.0) if fill else cls(1.0, 0.0, 1.0)
             # A constant tells no classes apart, so it must not add to any distance.
@@ -70,7 +73,8 @@ class ColumnScale:
         if scale == "standard":
             return cls(fill, mean, spread)
         # Ranks shorten a long tail, and the linear half keeps distances beyond the last knot.
-        knots = np.unique(inliers.at(np.linspace(0, inliers.total - 1, KNOTS).round()))
+        knots = inliers.at((_LEVELS * (inliers.total - 1)).round())
+        knots = knots[np.append(True, knots[1:] - knots[:-1] > RESOLUTION)]
         ranks = inliers.ranks(knots)
         blend = inliers.values / spread + np.interp(inliers.values, knots, ranks)
         total = inliers.mean_and_spread(blend)[1]
@@ -175,8 +179,10 @@ class _Distribution(NamedTuple):
 
     def mean_and_spread(self, mapped: FloatArray) -> tuple[float, float]:
         mean = (mapped * self.weights).sum() / self.total
-        variance = (np.square(mapped - mean) * self.weights).sum() / self.total
-        return float(mean), DEVIATIONS * float(np.sqrt(variance))
+        # A power of 2 changes no digit, and keeps the squares of tiny numbers from vanishing.
+        size = math.ldexp(1.0, math.frexp(mapped[-1] - mapped[0])[1])
+        variance = (np.square((mapped - mean) / size) * self.weights).sum() / self.total
+        return float(mean), DEVIATIONS * size * math.sqrt(variance)
 
     def without_outliers(self) -> Self:
         trim = 1 + self.total // 100

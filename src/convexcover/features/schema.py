@@ -7,13 +7,10 @@ from typing import Any, Literal, Self
 import attrs
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from pandas.api import types
-from sklearn.utils import check_array
 
 from convexcover.exceptions import DataWarning
-from convexcover.features.categories import as_text as as_text
-from convexcover.features.categories import match_categories
+from convexcover.features.categories import as_text, match_categories
 from convexcover.features.invariants import are_indices, require
 from convexcover.protocol import FloatArray, IndexArray
 from convexcover.wording import listed, quoted
@@ -154,38 +151,6 @@ class Schema:
                 f"The cell in column {self.names[positions[slot]]!r}, row {row} "
                 f"(counting from 0) {fault}."
             )
-
-
-def as_columns(X: Any) -> Any:
-    """Return `X` as an array, or as a pandas frame that keeps each column's type."""
-    if hasattr(X, "get_columns"):  # polars
-        X = pd.DataFrame({column.name: _from_polars(column) for column in X.get_columns()})
-    elif hasattr(X, "column_names") and hasattr(X, "to_pandas"):  # Arrow
-        X = X.to_pandas()
-    if isinstance(X, pd.DataFrame):
-        if X.empty:
-            raise ValueError(f"X needs at least one row and one column, not shape {X.shape}.")
-        return _without_arrow_types(X)
-    if isinstance(X, np.ndarray) and X.dtype == np.float64 and X.ndim == 2 and X.size:
-        return np.asarray(X)
-    array = check_array(X, dtype=None, ensure_all_finite=False)
-    return array if array.dtype.kind in "biuf" else np.asarray(X, dtype=object)
-
-
-def _without_arrow_types(frame: pd.DataFrame) -> pd.DataFrame:
-    """Give Arrow-backed columns pandas' own types, which are those that it can infer from."""
-    backed = [at for at, dtype in enumerate(frame.dtypes) if isinstance(dtype, pd.ArrowDtype)]
-    if backed:
-        frame = frame.copy(deep=False)
-    for position in backed:
-        frame.isetitem(position, pa.array(frame.iloc[:, position]).to_pandas().array)
-    return frame
-
-
-def _from_polars(column: Any) -> Any:
-    values = column.to_numpy()
-    is_coded = column.dtype.base_type().__name__ in ("Categorical", "Enum")
-    return pd.Categorical(values) if is_coded else values
 
 
 def _names(frame: pd.DataFrame) -> tuple[str, ...]:
