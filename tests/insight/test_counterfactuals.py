@@ -77,6 +77,15 @@ def test_scale_says_which_column_is_cheap():
         assert answer.to_numpy()[0] == pytest.approx(expected, abs=0.01)
 
 
+@pytest.mark.parametrize("scale", [{"size": 0.1, "kind": 0}, [0, 0.1]])
+def test_a_category_with_a_scale_of_0_stays(scale):
+    X = pd.DataFrame({"kind": ["a", "a", "b", "b"], "size": [0, 10, 0, 10]})
+    model = cc.SubclassClassifier("box").fit(X, [0, 1, 1, 1])
+    assert model.counterfactual(X[:1], scale=0.1).iloc[0].tolist() == ["b", 0]
+    answer = model.counterfactual(X[:1], scale=scale).iloc[0].tolist()
+    assert answer == ["a", pytest.approx(5, abs=0.01)]
+
+
 def test_a_row_with_none_is_empty_and_named():
     rows = pd.DataFrame([[1, 3], [7, 3]], index=["same", "same"])
     with pytest.warns(cc.NoCounterfactualWarning, match="1 row of 2, left empty: 0"):

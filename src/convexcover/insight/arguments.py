@@ -58,21 +58,25 @@ def find_class(model: CoverModel, label: Any) -> int:
 
 
 def read_scale(schema: Schema, scale: Any) -> FloatArray:
-    """Return a unit for each numeric column, from one number, a sequence or a mapping."""
+    """Return each column's unit, from one number, a sequence or a mapping.
+
+    A categorical column needs none, and then has NaN.
+    """
+    units = np.full(len(schema.names), np.nan)
+    columns: Any = schema.numeric
     if hasattr(scale, "items"):
         named = dict(scale.items())
-        given = dict(zip(find_columns(schema, named, "scale"), named.values(), strict=True))
-        if absent := [schema.names[at] for at in schema.numeric if at not in given]:
+        columns, scale = find_columns(schema, named, "scale"), list(named.values())
+        if absent := [schema.names[at] for at in schema.numeric if at not in columns]:
             raise ValueError(f"scale lacks {listed(absent)}. Give 0 to a column that cannot move.")
-        scale = [given[at] for at in schema.numeric]
-    units = np.array(scale, dtype=np.float64)
-    if units.shape == (len(schema.names),):
-        units = units[schema.numeric]
-    if units.shape not in ((), schema.numeric.shape):
+    elif np.shape(scale) == units.shape:
+        columns = slice(None)
+    elif np.shape(scale) not in ((), schema.numeric.shape):
         raise ValueError(
             f"scale needs one number, or one for each of the {len(schema.numeric)} numeric "
-            f"columns, and has shape {units.shape}."
+            f"columns, and has shape {np.shape(scale)}."
         )
-    if not ((units >= 0) & (units < np.inf)).all():
+    units[columns] = scale
+    if not ((units >= 0) & (units < np.inf))[schema.numeric].all():
         raise ValueError("Each number in scale must be finite and at least 0.")
-    return np.broadcast_to(units, schema.numeric.shape)
+    return units

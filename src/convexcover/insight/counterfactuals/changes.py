@@ -61,11 +61,14 @@ class Changes:
         is_free = ~np.isin(order, find_columns(schema, fixed, "fixed"))
         is_integer = np.isin(schema.numeric, find_columns(schema, integer, "integer"))
         low, high = np.nan_to_num([summary.lowest, summary.highest], posinf=0, neginf=0)
-        units = summary.deviations if scale is None else read_scale(schema, scale)
-        units = (high - low) / 4 if units is None else units
-        # A column that was constant in training may still be moved by its bounds.
-        units = np.where(units > 0, units, float(scale is None))
-        is_free[:p] &= units > 0
+        if scale is None:
+            units = (high - low) / 4 if summary.deviations is None else summary.deviations
+            # A column that was constant in training may still be moved by its bounds.
+            units = np.where(units > 0, units, 1.0)
+        else:
+            units = read_scale(schema, scale)[order]
+            is_free &= units != 0
+            units = units[:p]
         choices = [np.arange(len(categories)) for categories in schema.categories]
         origins = np.hstack([table.numbers, table.codes])
         starts = origins.copy()

@@ -25,7 +25,8 @@ EXPONENT, HALVINGS = 512, 30
 def safe_radius(model: CoverModel, table: Table, scale: Any) -> FloatArray:
     """Return radii such that moves of at most radius · scale change no row's class, (n,)."""
     embedding, is_list = model.embedding, isinstance(model.rule, DecisionList)
-    units = np.where(embedding.numeric_axes.any(axis=1), read_scale(model.schema, scale), 0)
+    units = read_scale(model.schema, scale)[model.schema.numeric]
+    units = np.where(embedding.numeric_axes.any(axis=1), units, 0)
     found = (faces_of(region, embedding.dimension) for region in model.regions)
     faces = [each for each in found if each is not None]
     by_faces = len(faces) == len(model.regions) and not is_list
