@@ -378,6 +378,13 @@ def test_rules_say_whether_they_take_missing_cells_that_lie_apart():
     assert set(rules) == {"box = (missing)", "box ≠ (missing)"}
 
 
+@pytest.mark.parametrize("region", [-1, 2])
+def test_conditions_refuses_a_region_that_does_not_exist(region):
+    description = fitted("box", [[0], [1]], [0, 1]).describe()
+    with pytest.raises(ValueError, match=f"region == {region}, must be"):
+        description.conditions(region)
+
+
 def test_a_long_inequality_keeps_its_constant_and_its_end():
     X = np.random.default_rng(0).normal(size=(40, 40))
     described = fitted("polytope", X, X[:, 0] > 0).describe()

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from numbers import Real
+from numbers import Integral, Real
 from typing import cast
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.utils import check_scalar
 
 from convexcover.insight.attribution import importances
 from convexcover.insight.rules import Rules
@@ -103,6 +104,7 @@ class Tables:
 
     def conditions(self, region: int) -> list[str]:
         """Return one region's rule, a condition a line."""
+        check_scalar(region, "region", Integral, min_val=0, max_val=len(self.model.regions) - 1)
         return self.rules.conditions(region) or ["any row"]
 
     def measure(self, region: int, quantity: str) -> float:
