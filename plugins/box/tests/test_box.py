@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.optimize import lsq_linear
 
 import convexcover as cc
-from convexcover_box import Box
+from convexcover_box import Box, BoxRegion, OpenBoxRegion
 
 
 @pytest.mark.parametrize(
@@ -54,3 +54,16 @@ def test_grower_matches_the_generic_loop_among_many_negatives(algorithm, d, marg
     ]
     assert len(covers[0]) > 3
     np.testing.assert_equal(*([each.members for each in cover] for cover in covers))
+
+
+@pytest.mark.parametrize("kind", [BoxRegion, OpenBoxRegion])
+def test_bounds_may_be_any_sequences_of_numbers(kind):
+    region = kind([0, 0], (4, 2))
+    assert region.directed_distance([[1, 1.5], [7, 6]]).tolist() == [-0.5, 5]
+    assert region.limits.tolist() == [4, 2, 0, 0]
+
+
+@pytest.mark.parametrize(("lower", "upper"), [([0, 0], [1]), ([0, 0], 1), ([[0, 0]], [[1, 1]])])
+def test_bounds_of_another_shape_are_refused(lower, upper):
+    with pytest.raises(ValueError, match=r"bounds of shape \(d,\)"):
+        BoxRegion(np.array(lower), np.array(upper))

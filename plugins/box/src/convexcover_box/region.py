@@ -4,10 +4,15 @@ from typing import Any, Self
 
 import attrs
 import numpy as np
+from numpy.typing import ArrayLike
 
 from convexcover.protocol import BoolArray, FloatArray, IndexArray, Vocabulary
 from convexcover.toolkit import as_points, tolerance
 from convexcover_box import kernels
+
+
+def _as_floats(values: ArrayLike) -> FloatArray:
+    return np.array(values, dtype=np.float64)
 
 
 @attrs.frozen(eq=False)
@@ -17,8 +22,16 @@ class OpenBoxRegion:
     Without any finite bound, the directed distance is 0 everywhere.
     """
 
-    lower: FloatArray
-    upper: FloatArray
+    lower: FloatArray = attrs.field(converter=_as_floats)
+    upper: FloatArray = attrs.field(converter=_as_floats)
+
+    def __attrs_post_init__(self) -> None:
+        # The kernels check no bounds.
+        if self.lower.ndim != 1 or self.lower.shape != self.upper.shape:
+            raise ValueError(
+                "A box needs lower and upper bounds of shape (d,), "
+                f"not {self.lower.shape} and {self.upper.shape}."
+            )
 
     @classmethod
     def with_limits(cls, dimension: int, sides: IndexArray, limits: FloatArray) -> Self:
