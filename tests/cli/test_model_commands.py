@@ -188,6 +188,7 @@ def test_text_stays_text(run, rows):
         ("predict model iris", "lacks 3 columns"),
         ("predict model rows.csv -o model", "also an input"),
         ("predict model rows.csv --proba", "--method tuned"),
+        ("fit rows.csv -o m -r convexcover_gallery:Octagon", "takes an installed shape"),
         ("evaluate model rows.csv --target colour", "none of the labels"),
     ],
 )

@@ -76,7 +76,7 @@ def fit(
 ) -> None:
     """Fit a classifier or an envelope to a table, and save it."""
     check_destination(output, inputs=[data])
-    names = [cc.get_representation(name).name for name in options.names_in(shapes)]
+    names = [_installed(name) for name in options.names_in(shapes)]
     settings: dict[str, Any] = {
         "representation": names[0] if len(names) == 1 else names or None,
         "cv": cv,
@@ -109,6 +109,15 @@ def fit(
     tell(f"{fit_report(model)}\nWrote {output}.")
     if not one_class and (remark := neglected_classes(model, table.X, table.y)):
         say(remark)
+
+
+def _installed(name: str) -> str:
+    if ":" in name:
+        raise ValueError(
+            f"fit takes an installed shape, since a model file imports nothing, and not {name}. "
+            "To make yours a plugin, start from: convexcover new-plugin NAME"
+        )
+    return cc.get_representation(name).name
 
 
 def _envelope(**settings: Any) -> "TableEstimator":
