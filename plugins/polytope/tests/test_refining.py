@@ -72,6 +72,19 @@ def test_single_leaves_each_class_one_region():
     assert accuracy(regions, labels, X, y) > 0.9
 
 
+def test_label_noise_keeps_wrong_labels_from_pulling_the_faces():
+    rng = np.random.default_rng(0)
+    centres = rng.normal(size=(8, 10))
+    y, new = rng.integers(8, size=500), rng.integers(8, size=4000)
+    X, X_new = (centres[each] + 0.7 * rng.normal(size=(len(each), 10)) for each in (y, new))
+    y = np.where(rng.random(500) < 0.4, rng.integers(8, size=500), y)
+    trusting, doubting = (
+        accuracy(*refined(X, y, Polytope(ridge=0.6, label_noise=share)), X_new, new)
+        for share in (0, 0.4)
+    )
+    assert doubting > trusting + 0.01
+
+
 def test_a_fit_keeps_no_region_twice():
     model = cc.SubclassClassifier(Polytope(single=True), refine=True, random_state=0)
     assert len(model.fit(*ring(300)).regions_) == 2
@@ -103,6 +116,6 @@ def test_the_slopes_are_those_of_the_loss():
         return (nearest + EDGE_WEIGHT * edge) @ weights
 
     step, slopes = 1e-6 * rng.normal(size=heights.shape), heights.copy()
-    differentiate(slopes, Layout.of(is_used, 20), labels, weights, np.float32(1e6))
+    differentiate(slopes, Layout.of(is_used, 20), labels, weights, np.float32(1e6), np.float32(0))
     expected = (loss(heights + step) - loss(heights - step)) / 2
     assert (slopes * step).sum() == pytest.approx(expected, rel=1e-3)

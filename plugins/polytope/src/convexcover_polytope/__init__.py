@@ -20,6 +20,8 @@ __all__ = ["Polytope", "PolytopeRegion"]
 
 #: The ridges among which the search climbs. Below the default, it also doubles the faces.
 RIDGES, MOST_FACES = (0.0005, 0.003, 0.02, 0.1, 0.6, 3.0, 15.0), 32
+#: The share of random labels that the search tries under a strong ridge.
+LABEL_NOISE = 0.4
 
 
 @attrs.frozen(eq=False)
@@ -58,12 +60,16 @@ class Polytope:
     single : bool
         In `refine`, leave each class one region. That finds a convex class of many faces, which
         several regions would share out badly.
+    label_noise : float
+        The share of the labels that `refine` takes to be drawn at random, so that a wrong one
+        cannot pull a face far.
     """
 
     ridge: float = 0.1
     sparse: bool = False
     max_faces: int = 8
     single: bool = False
+    label_noise: float = 0.0
 
     name: ClassVar[str] = "polytope"
     traits: ClassVar[cc.Traits] = cc.Traits(
@@ -75,6 +81,8 @@ class Polytope:
             raise ValueError(f"ridge must be a finite number of at least 0, not {self.ridge!r}.")
         if not (isinstance(self.max_faces, Integral) and self.max_faces >= 1):
             raise ValueError(f"max_faces must be a whole number from 1, not {self.max_faces!r}.")
+        if not (isinstance(self.label_noise, Real) and 0 <= self.label_noise < 1):
+            raise ValueError(f"label_noise must be from 0 to below 1, not {self.label_noise!r}.")
 
     def enclose(self, Z: FloatArray) -> _Growing:
         return _Growing(Hull().enclose(Z))
@@ -107,16 +115,19 @@ class Polytope:
             sparse=self.sparse,
             max_faces=self.max_faces,
             single=self.single,
+            label_noise=float(self.label_noise),
         )
 
     def variants(self) -> list["Polytope"]:
-        """Try the next ridge up and down, more faces or one region a class, and sparsity."""
+        """Try the next ridge up and down, what suits clean data or noisy data, and sparsity."""
         stronger, weaker = ([r for r in RIDGES if side * (r - self.ridge) > 0] for side in (1, -1))
         changes: list[dict[str, Any]] = [{"ridge": ridge} for ridge in stronger[:1] + weaker[-1:]]
         # Only data that bear a weak ridge can bear more faces.
         if self.ridge < Polytope().ridge:
             changes.append({"max_faces": max(self.max_faces, min(2 * self.max_faces, MOST_FACES))})
             changes.append({"single": True, "max_faces": MOST_FACES})
+        else:
+            changes.append({"label_noise": LABEL_NOISE})
         changes.append({"sparse": True})
         return [step for each in changes if (step := attrs.evolve(self, **each)) != self]
 

@@ -56,11 +56,12 @@ def take_steps(
     penalties: Floats,
     rates: Floats,
     sharpness: np.float32,
+    floor: np.float32,
 ) -> None:
     """Take a step for each batch of `points`, (n_steps, n_rows, d + 1)."""
     for step in range(len(points)):
         np.dot(state.faces, points[step].T, state.heights)
-        differentiate(state.heights, layout, labels[step], weights[step], sharpness)
+        differentiate(state.heights, layout, labels[step], weights[step], sharpness, floor)
         np.dot(state.heights, points[step], state.slope)
         for face in range(len(state.faces)):
             for axis in range(len(penalties)):

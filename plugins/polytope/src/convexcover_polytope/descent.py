@@ -19,6 +19,8 @@ RATE = 0.9
 DOUBLING_LENGTH = 30.0
 #: The softmax that shares out a row's pull sharpens from the first to the second.
 SHARPNESS = 1.0, 4.0
+#: Labels are doubted in full only after this share of the steps, since at first all look wrong.
+DOUBT_FROM = 1 / 3
 #: Steps are damped along this many principal axes, down to this share of the mean variance.
 AXES, VARIANCE_FLOOR = 48, 0.5
 #: No row counts as farther from the centre than this many times the bulk of them.
@@ -42,13 +44,19 @@ class Descent:
     """
 
     def __init__(
-        self, X: FloatArray, y: IndexArray, weights: FloatArray, rng: np.random.Generator
+        self,
+        X: FloatArray,
+        y: IndexArray,
+        weights: FloatArray,
+        label_noise: float,
+        rng: np.random.Generator,
     ) -> None:
         self._rng, self.labels, self._weights = rng, y, weights / weights.sum()
         self.center, self.unit, self.points = _standardise(X)
         d, shares = X.shape[1], np.bincount(y, self._weights)
         wanted = max(BATCH_ROWS, ROWS_A_CLASS * len(shares), ROWS_A_ROOT * math.isqrt(len(X)))
         self._batch_size = min(wanted, len(X))
+        self._floor = label_noise / (1 - label_noise) / len(shares)
         self._imbalance = float(1 - shares.min() * len(shares)) ** 4
         # The rows of small classes are drawn more often, and are lighter for it.
         self._chances = np.cumsum(self._weights / np.sqrt(shares)[y])
@@ -85,6 +93,7 @@ class Descent:
                 np.float32(penalty.ridge) * _column_shares(squares, penalty.sparse),
                 rates[steps] * (1 + self._imbalance * longest / DOUBLING_LENGTH),
                 np.float32(SHARPNESS[0] * (SHARPNESS[1] / SHARPNESS[0]) ** progress[start]),
+                np.float32(self._floor * min(1, progress[start] / DOUBT_FROM)),
             )
         by_class[is_used] = state.faces
         return faces

@@ -36,7 +36,7 @@ class Layout(NamedTuple):
         """`is_used` has shape (classes, regions a class, faces a region)."""
         sizes = is_used.sum(axis=2)
         counts = sizes[sizes > 0], np.count_nonzero(sizes, axis=1)
-        room = (np.empty((n, n_rows), np.float32) for n in (*map(len, counts), 4))
+        room = (np.empty((n, n_rows), np.float32) for n in (*map(len, counts), 5))
         return cls(*(np.append(0, each.cumsum()) for each in counts), *room)
 
 
@@ -47,10 +47,15 @@ def differentiate(
     labels: IndexArray,
     weights: Floats,
     sharpness: np.float32,
+    floor: np.float32,
 ) -> None:
-    """Replace the heights of the rows above the faces, (faces, n), by the loss's slopes in them."""
+    """Replace the heights of the rows above the faces, (faces, n), by the loss's slopes in them.
+
+    A row fades as the probability of its label falls below `floor`, since that label is then
+    more likely wrong.
+    """
     first_faces, first_regions, regions, classes, scratch = layout
-    least, total, pulls, shares = scratch[0], scratch[1], scratch[2], scratch[3]
+    least, total, trust, pulls, shares = scratch[0], scratch[1], scratch[2], scratch[3], scratch[4]
     for region in range(len(regions)):
         faces = heights[first_faces[region] : first_faces[region + 1]]
         _soften(faces, sharpness, regions[region], total)
@@ -65,13 +70,16 @@ def differentiate(
     for label in range(len(classes)):
         for row in range(len(labels)):
             total[row] += _decay(least[row] - classes[label, row])
+    for row in range(len(labels)):
+        right = _decay(least[row] - classes[labels[row], row]) / total[row]
+        trust[row] = weights[row] * right / (right + floor)
     for label in range(len(classes)):
         for row in range(len(labels)):
             distance, is_own = classes[label, row], np.float32(labels[row] == label)
             odds = _decay(-abs(distance))
             inside = (odds if distance > 0 else ONE) / (ONE + odds)
             nearest = _decay(least[row] - distance) / total[row]
-            pulls[row] = weights[row] * (is_own - nearest + EDGE_WEIGHT * (is_own - inside))
+            pulls[row] = trust[row] * (is_own - nearest + EDGE_WEIGHT * (is_own - inside))
         for region in range(first_regions[label], first_regions[label + 1]):
             for row in range(len(labels)):
                 shares[row] = pulls[row] * regions[region, row]

@@ -38,6 +38,7 @@ def refine(
     sparse: bool,
     max_faces: int,
     single: bool,
+    label_noise: float,
 ) -> list[PolytopeRegion]:
     """Descend, prune, and descend again. A dropped region comes back as another of its class."""
     classes, columns = np.unique(labels, return_inverse=True)
@@ -47,7 +48,7 @@ def refine(
         return list(regions)
     (n, d), rng = X.shape, np.random.default_rng(0)
     penalty, price = Penalty(ridge / weights.sum(), sparse), FACE_PRICE / weights.sum()
-    descent = Descent(X, classes.searchsorted(y), _evened(weights, y, d), rng)
+    descent = Descent(X, classes.searchsorted(y), _evened(weights, y, d), label_noise, rng)
     # A class of fewer rows than columns is a simplex, which one plane cuts off.
     n_faces = min(max_faces, math.ceil(FACES_PER_SIMPLEX * n / len(classes) / d))
     n_steps = max(FEWEST_STEPS, round(STEPS * math.sqrt(n * n_faces)))
