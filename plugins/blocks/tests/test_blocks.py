@@ -7,7 +7,7 @@ from sklearn.datasets import load_iris
 
 import convexcover as cc
 from convexcover.registry import default_registry
-from convexcover.verify import check_representation, parametrize_with_laws
+from convexcover.verify import check_representation, parametrize_with_laws, replay
 from convexcover_blocks import (
     BallRegion,
     BoxRegion,
@@ -143,3 +143,10 @@ def test_a_region_of_ones_own_is_not_saved_as_its_base():
 
     with pytest.raises(TypeError, match="Mine is no ready-made region"):
         Shape().to_arrays(Mine(*SQUARE[[0, 3]]))
+
+
+def test_the_support_of_a_tiny_flat_octagon_where_hundreds_of_faces_meet():
+    signs = np.array([int(f"{sign}1") for sign in "++-++-+-+-+-+++---++-+++"])
+    bits = np.array([[*"000100000000110100010111"], [*"110000101110110101000001"]])
+    sizes = np.where(bits == "1", 0.0010000010000000001, 0.0009999990000000001)
+    replay("support", Octagon(), Z=signs * sizes)

@@ -51,7 +51,9 @@ def _height(normals: FloatArray, depths: FloatArray, direction: FloatArray) -> f
 
 
 def _nearest(normals: FloatArray, offsets: FloatArray, x: FloatArray, slack: float) -> FloatArray:
-    x = x.copy()
-    if not move_to_nearest(normals, offsets, x, slack):
-        raise ValueError("The polytope is empty, so it has no nearest point.")
-    return x
+    # Where very many faces meet, rounding can make two of them seem to contradict each other.
+    for widening in (1, 10, 100):
+        nearest = x.copy()
+        if move_to_nearest(normals, offsets + (widening - 1) * slack, nearest, widening * slack):
+            return nearest
+    raise ValueError("The polytope is empty, so it has no nearest point.")
