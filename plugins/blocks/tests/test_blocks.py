@@ -12,6 +12,8 @@ from convexcover_blocks import (
     BallRegion,
     BoxRegion,
     ConicRegion,
+    EllipsoidRegion,
+    HullRegion,
     Intersection,
     OpenBoxRegion,
     Shape,
@@ -150,3 +152,17 @@ def test_the_support_of_a_tiny_flat_octagon_where_hundreds_of_faces_meet():
     bits = np.array([[*"000100000000110100010111"], [*"110000101110110101000001"]])
     sizes = np.where(bits == "1", 0.0010000010000000001, 0.0009999990000000001)
     replay("support", Octagon(), Z=signs * sizes)
+
+
+@pytest.mark.parametrize(
+    "region",
+    [
+        BallRegion([0, 0], 1),
+        BoxRegion([-1, -1], [1, 1]),
+        EllipsoidRegion([0, 0], [1, 2], [[1, 0], [0, 1]], 0),
+        HullRegion([[1, 1], [1, -1], [-1, 0]]),
+    ],
+    ids=lambda region: type(region).__name__,
+)
+def test_a_region_can_be_made_from_lists(region):
+    assert region.directed_distance([[3, 0]]) == pytest.approx([2])

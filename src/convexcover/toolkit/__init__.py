@@ -1,7 +1,7 @@
 """What plugin authors share: tolerance, the affine hull, and the means to write kernels."""
 
 from convexcover.toolkit.affine import AffineHull
-from convexcover.toolkit.arrays import as_finite_points, as_points
+from convexcover.toolkit.arrays import as_finite_points, as_floats, as_points
 from convexcover.toolkit.compiling import FIRST, jit, jit_inline, jit_lean, jit_step
 from convexcover.toolkit.kernels import (
     promote,
@@ -27,6 +27,7 @@ __all__ = [
     "FIRST",
     "AffineHull",
     "as_finite_points",
+    "as_floats",
     "as_points",
     "assign",
     "dot",

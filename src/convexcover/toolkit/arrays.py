@@ -7,6 +7,11 @@ from convexcover.protocol import FloatArray
 from convexcover.toolkit.compiling import jit_lean
 
 
+def as_floats(values: ArrayLike) -> FloatArray:
+    """Return a copy in the layout of the kernels: the converter for a region's arrays."""
+    return np.array(values, dtype=np.float64, order="C")
+
+
 def as_points(X: ArrayLike, dimension: int | None = None) -> FloatArray:
     """Return `X` as a writable C-ordered float64 matrix, copying it only if it is not one.
 

@@ -9,7 +9,7 @@ import numpy as np
 
 import convexcover as cc
 from convexcover.protocol import EXTENT_SHARE, BoolArray, FloatArray, IndexArray, Vocabulary
-from convexcover.toolkit import as_finite_points, as_points, round_volume, tolerance
+from convexcover.toolkit import as_finite_points, as_floats, as_points, round_volume, tolerance
 from convexcover_ball import kernels
 from convexcover_ball.enumeration import maximal_sets
 from convexcover_ball.growth import BallGrower
@@ -22,8 +22,8 @@ __all__ = ["Ball", "BallRegion"]
 class BallRegion:
     """The closed ball {x : ‖x − center‖ ≤ radius}."""
 
-    center: FloatArray
-    radius: float
+    center: FloatArray = attrs.field(converter=as_floats)
+    radius: float = attrs.field(converter=float)
 
     def directed_distance(self, X: FloatArray) -> FloatArray:
         return kernels.signed_distances(self.center, self.radius, as_points(X, len(self.center)))

@@ -4,15 +4,10 @@ from typing import Any, Self
 
 import attrs
 import numpy as np
-from numpy.typing import ArrayLike
 
 from convexcover.protocol import BoolArray, FloatArray, IndexArray, Vocabulary
-from convexcover.toolkit import as_points, tolerance
+from convexcover.toolkit import as_floats, as_points, tolerance
 from convexcover_box import kernels
-
-
-def _as_floats(values: ArrayLike) -> FloatArray:
-    return np.array(values, dtype=np.float64)
 
 
 @attrs.frozen(eq=False)
@@ -22,8 +17,8 @@ class OpenBoxRegion:
     Without any finite bound, the directed distance is 0 everywhere.
     """
 
-    lower: FloatArray = attrs.field(converter=_as_floats)
-    upper: FloatArray = attrs.field(converter=_as_floats)
+    lower: FloatArray = attrs.field(converter=as_floats)
+    upper: FloatArray = attrs.field(converter=as_floats)
 
     def __attrs_post_init__(self) -> None:
         # The kernels check no bounds.

@@ -70,23 +70,12 @@ class Ellipsoid:
         return {name: np.asarray(value) for name, value in attrs.asdict(region).items()}
 
     def from_arrays(self, arrays: Mapping[str, FloatArray]) -> EllipsoidRegion:
-        center, semi_axes, axes, tolerance = parts = [
-            np.array(arrays[name], dtype=np.float64, order="C")
-            for name in attrs.fields_dict(EllipsoidRegion)
-        ]
-        d, rank = center.size, semi_axes.size
-        shapes = [part.shape for part in parts]
-        if shapes != [(d,), (rank,), (rank, d), ()] or rank > d:
-            raise ValueError(
-                "An ellipsoid needs center (d,), semi_axes (r,), axes (r, d) and tolerance (), "
-                f"with r ≤ d, not {shapes}."
-            )
-        finite = all(np.isfinite(part).all() for part in parts)
-        if not finite or tolerance < 0 or (semi_axes <= 0).any() or (np.diff(semi_axes) < 0).any():
-            raise ValueError(
-                "An ellipsoid needs finite numbers, positive semi_axes in ascending order, "
-                "and a tolerance of at least 0."
-            )
+        *parts, tolerance = (arrays[name] for name in attrs.fields_dict(EllipsoidRegion))
+        if np.ndim(tolerance) or not 0 <= tolerance < np.inf:
+            raise ValueError("An ellipsoid needs a tolerance that is one number, of at least 0.")
+        if not all(np.isfinite(part).all() for part in parts):
+            raise ValueError("An ellipsoid needs finite numbers.")
+        center, semi_axes, axes = parts
         return EllipsoidRegion(center, semi_axes, axes, float(tolerance))
 
 

@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from convexcover.protocol import BoolArray, FloatArray, IndexArray, Vocabulary
-from convexcover.toolkit import as_points, round_volume
+from convexcover.toolkit import as_floats, as_points, round_volume
 from convexcover_ellipsoid import kernels
 
 
@@ -26,10 +26,21 @@ class EllipsoidRegion:
         τ of the points that it encloses.
     """
 
-    center: FloatArray
-    semi_axes: FloatArray
-    axes: FloatArray
-    tolerance: float
+    center: FloatArray = attrs.field(converter=as_floats)
+    semi_axes: FloatArray = attrs.field(converter=as_floats)
+    axes: FloatArray = attrs.field(converter=as_floats)
+    tolerance: float = attrs.field(converter=float)
+
+    def __attrs_post_init__(self) -> None:
+        d, rank = self.center.size, self.semi_axes.size
+        shapes = [self.center.shape, self.semi_axes.shape, self.axes.shape]
+        if shapes != [(d,), (rank,), (rank, d)] or rank > d:
+            raise ValueError(
+                "An ellipsoid needs center (d,), semi_axes (r,) and axes (r, d), "
+                f"with r ≤ d, not {shapes}."
+            )
+        if (self.semi_axes[:1] <= 0).any() or (np.diff(self.semi_axes) < 0).any():
+            raise ValueError("An ellipsoid needs positive semi_axes in ascending order.")
 
     def directed_distance(self, X: FloatArray) -> FloatArray:
         X = as_points(X, len(self.center))

@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from convexcover.protocol import BoolArray, FloatArray, Vocabulary
-from convexcover.toolkit import AffineHull, as_points, tolerance
+from convexcover.toolkit import AffineHull, as_floats, as_points, tolerance
 from convexcover_hull import measuring
 from convexcover_hull.columns import as_columns
 from convexcover_hull.facets import MAX_DIMENSION, Facets
@@ -25,7 +25,7 @@ class HullRegion:
     flat hull, and in more than six dimensions, where there are too many facets to build.
     """
 
-    vertices: FloatArray
+    vertices: FloatArray = attrs.field(converter=as_floats)
 
     def directed_distance(self, X: FloatArray) -> FloatArray:
         X = as_points(X, self._dimension)

@@ -4,15 +4,10 @@ from typing import Any
 
 import attrs
 import numpy as np
-from numpy.typing import ArrayLike
 
 from convexcover.protocol import BoolArray, FloatArray, Vocabulary
-from convexcover.toolkit import as_points
+from convexcover.toolkit import as_floats, as_points
 from convexcover_polytope import programs
-
-
-def _as_floats(values: ArrayLike) -> FloatArray:
-    return np.array(values, dtype=np.float64, order="C")
 
 
 @attrs.frozen(eq=False)
@@ -29,8 +24,8 @@ class PolytopeRegion:
     offsets : ndarray of shape (n_faces,)
     """
 
-    normals: FloatArray = attrs.field(converter=_as_floats)
-    offsets: FloatArray = attrs.field(converter=_as_floats)
+    normals: FloatArray = attrs.field(converter=as_floats)
+    offsets: FloatArray = attrs.field(converter=as_floats)
 
     def __attrs_post_init__(self) -> None:
         if self.normals.ndim != 2 or self.offsets.shape != self.normals.shape[:1]:
