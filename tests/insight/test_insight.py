@@ -378,6 +378,14 @@ def test_rules_say_whether_they_take_missing_cells_that_lie_apart():
     assert set(rules) == {"box = (missing)", "box ≠ (missing)"}
 
 
+def test_rules_say_whether_they_take_missing_cells_that_become_the_median():
+    X, y = pd.DataFrame({"dose": [1, 2, 3, np.nan, 7, 8]}), list("aaaabb")
+    description = cc.SubclassClassifier("box").fit(X, y).describe()
+    rules = description.regions.set_index("rule")["support"]
+    assert rules.to_dict() == {"dose ≤ 3, or (missing)": 4, "dose ≥ 7": 2}
+    assert "a missing cell counts as dose = 3." in str(description)
+
+
 @pytest.mark.parametrize("region", [-1, 2])
 def test_conditions_refuses_a_region_that_does_not_exist(region):
     description = fitted("box", [[0], [1]], [0, 1]).describe()
@@ -391,3 +399,14 @@ def test_a_long_inequality_keeps_its_constant_and_its_end():
     assert f"+ … {' '.join(described.conditions(0)[0].split()[-4:])}" in " ".join(
         str(described).split()
     )
+
+
+def test_importance_counts_every_rival_and_not_only_the_nearest():
+    """The large classes differ in `a` alone. Each is nearest, in `b`, to a tiny class."""
+    corners = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
+    large = np.tile(corners, (10, 1)) + np.random.default_rng(0).uniform(0, 0.1, (40, 2))
+    X = pd.DataFrame(
+        np.vstack([large, np.add(large, (9, 0)), [[0.5, 2], [9.5, 2]]]), columns=["a", "b"]
+    )
+    model = cc.SubclassClassifier("box", scale=None).fit(X, np.repeat([0, 1, 2, 3], [40, 40, 1, 1]))
+    assert model.describe().features["importance"]["a"] > 0.9

@@ -67,6 +67,7 @@ def summarise(
         highest=np.fmax.reduce(data.table.numbers, initial=-np.inf),
         deviations=np.array([_deviation(column) for column in data.table.numbers.T]),
         has_missing=(data.table.codes == MISSING).any(axis=0),
+        has_missing_numbers=np.asarray(np.isnan(data.table.numbers).any(axis=0)),
         middle=middle,
         radius=float(np.median(radii) or radii.max()),
         centred=centred,

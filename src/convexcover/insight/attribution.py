@@ -3,18 +3,12 @@
 import numpy as np
 
 from convexcover.engine.geometry import nearest_points
-from convexcover.engine.measuring import outside_distance
 from convexcover.model.cover_model import CoverModel
 from convexcover.model.decisions import DecisionList
 from convexcover.protocol import FloatArray, IndexArray
 
 #: How many of the largest regions tell which columns matter.
 MOST_REGIONS = 48
-
-
-def outside_distances(model: CoverModel, points: FloatArray) -> FloatArray:
-    """Return how far outside each region each point lies, (n, n_regions)."""
-    return np.column_stack([outside_distance(region, points) for region in model.regions])
 
 
 def column_parts(model: CoverModel, points: FloatArray, index: int) -> FloatArray:
@@ -45,19 +39,18 @@ def centres(model: CoverModel, regions: IndexArray) -> FloatArray:
 
 
 def importances(model: CoverModel) -> FloatArray:
-    """Share out the distances from the centres of regions to their nearest rivals, (n_columns,)."""
-    sizes, labels = model.sizes, model.labels
-    largest = np.argsort(-sizes, kind="stable")[:MOST_REGIONS]
-    points = centres(model, largest)
-    strays = [_mean_strays(model, largest, rule).sum(axis=1) for rule in range(len(labels))]
-    distances = np.hypot(outside_distances(model, points), np.sqrt(strays).T)
-    distances[(labels[largest, None] == labels) | (distances <= model.region_set.slack)] = np.inf
-    rivals = np.where(distances.min(axis=1) < np.inf, distances.argmin(axis=1), -1)
+    """Share out the distances from the centres of regions to rival regions, (n_columns,)."""
+    largest = np.argsort(-model.sizes, kind="stable")[:MOST_REGIONS]
+    points, sizes, labels = centres(model, largest), model.sizes[largest], model.labels[largest]
     totals = np.zeros(len(model.schema.names))
-    for rival in np.unique(rivals[rivals >= 0]):
-        own = rivals == rival
-        parts = column_parts(model, points[own], rival) + _mean_strays(model, largest[own], rival)
-        totals += sizes[largest[own]] @ as_shares(parts)
+    # Each class's largest region is a rival, even if many of another class are larger.
+    firsts = [np.argmax(model.sizes * (model.labels == label)) for label in np.unique(model.labels)]
+    for rival in np.union1d(largest, firsts).tolist():
+        if (others := labels != model.labels[rival]).any():
+            parts = column_parts(model, points[others], rival)
+            parts += _mean_strays(model, largest[others], rival)
+            parts[parts.sum(axis=1) <= model.region_set.slack**2] = 0
+            totals += model.sizes[rival] * sizes[others] @ as_shares(parts)
     return as_shares(totals)
 
 

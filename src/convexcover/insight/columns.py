@@ -23,8 +23,7 @@ class NumericColumn:
     scale: ColumnScale
     #: Its range, or its unit where an outlier stretches the range.
     span: float
-    #: Whether missing cells are filled with a value outside the range.
-    has_missing_apart: bool
+    has_missing: bool
     #: The least value, the greatest and the fill, all scaled.
     least: float
     most: float
@@ -43,7 +42,7 @@ class NumericColumn:
     def condition(self, low: float, high: float, noise: float) -> tuple[float, str]:
         """Return the share of the range that scaled bounds leave, and their text, if any."""
         share, text = self._bounds(low, high, noise)
-        if not self.has_missing_apart:
+        if not self.has_missing:
             return share, text
         room = noise * np.ptp([self.least, self.most, self.fill])
         if low > self.most + room or high < self.least - room:
@@ -93,12 +92,15 @@ def numeric_columns(model: CoverModel) -> list[NumericColumn]:
     scales, lowest, highest = model.embedding.scales, model.summary.lowest, model.summary.highest
     ends = np.array([lowest, highest, lowest * np.nan])
     scaled = rescale(np.where(np.isfinite(ends), ends, np.nan), scales).T
-    columns = []
+    columns, missing = [], model.summary.has_missing_numbers
     for slot, (scale, low, high) in enumerate(zip(scales, lowest, highest, strict=True)):
         name = model.schema.names[model.schema.numeric[slot]]
         span = min(high - low, np.inf if (scale.origin, scale.unit) == (0, 1) else scale.unit)
-        is_apart = low <= high and not low <= scale.fill <= high
-        columns.append(NumericColumn(name, scale, span, is_apart, *scaled[slot]))
+        # An older file shows missing cells only by a fill outside the range.
+        has_missing = low <= high and (
+            not low <= scale.fill <= high if missing is None else missing[slot]
+        )
+        columns.append(NumericColumn(name, scale, span, has_missing, *scaled[slot]))
     return columns
 
 

@@ -138,8 +138,8 @@ def _how_to_read(description: Tables, shown: list[int]) -> Iterator[str]:
             "Values of columns are in their own units. Distances, diameters and volumes are in "
             "the model's scaled units."
         )
-    apart = [column for column in description.words.numeric if column.has_missing_apart]
-    if fills := [f"{column.name} = {column.scale.fill:.6g}" for column in apart]:
+    filled = [column for column in description.words.numeric if column.has_missing]
+    if fills := [f"{column.name} = {column.scale.fill:.6g}" for column in filled]:
         yield f"In centres and equations, a missing cell counts as {shortened(fills)}."
     if "scaled" in description.words.jargon:
         yield "scaled(column) rises with the column, half by value and half by rank."

@@ -22,6 +22,8 @@ class Summary:
     deviations : ndarray of shape (n_numeric,), or None
         Their standard deviations. A file of format 1 has none.
     has_missing : ndarray of shape (n_categorical,)
+    has_missing_numbers : ndarray of shape (n_numeric,), or None
+        An older file has none.
     middle : ndarray of shape (n_features,)
         The median of each feature.
     radius : float
@@ -49,6 +51,7 @@ class Summary:
     highest: FloatArray
     deviations: FloatArray | None = None
     has_missing: BoolArray
+    has_missing_numbers: BoolArray | None = None
     middle: FloatArray
     radius: float
     centred: IndexArray
@@ -69,6 +72,10 @@ class Summary:
             and all(has_shape(end, "f", len(schema.numeric)) for end in (self.lowest, self.highest))
             and (self.deviations is None or are_finite(self.deviations, len(schema.numeric)))
             and has_shape(self.has_missing, "b", len(schema.categorical))
+            and (
+                self.has_missing_numbers is None
+                or has_shape(self.has_missing_numbers, "b", len(schema.numeric))
+            )
             and are_finite(self.middle, len(embedding.sources))
             and 0 <= self.radius < np.inf
             and all(

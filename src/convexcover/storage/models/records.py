@@ -105,7 +105,7 @@ NOVELTY = Record(
 SUMMARY = Record(
     Summary,
     "class_rows class_sampled lowest highest has_missing middle radius centred centres gains "
-    "shortened counts estimated is_thinned n_exposed deviations",
+    "shortened counts estimated is_thinned n_exposed deviations has_missing_numbers",
     {"novelty": NOVELTY},
 )
 TABLE = Record(
