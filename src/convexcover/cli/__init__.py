@@ -58,6 +58,7 @@ def main() -> None:
     warnings.showwarning = lambda message, *_, **__: say_once(f"Warning: {message}")
     # After Ctrl-C joblib's helper process clears up the workers' locks, and need not say so.
     os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
+    compiling.collect_rarely()
     prepare_output()
     try:
         with delivering_output():

@@ -1,5 +1,6 @@
 """Compiling kernels ahead of their use, several shapes side by side."""
 
+import gc
 import warnings
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Any
@@ -31,6 +32,11 @@ def compile_for(shapes: Iterable[str], method: Method) -> None:
     names = [shape for shape in shapes if shape in installed]
     if cpu_count() > 1 and len(cold := [name for name in names if _is_cold(name)]) > 1:
         _side_by_side(cold, method)
+
+
+def collect_rarely() -> None:
+    """Spare imports and compilation the tenth of their time that goes to the garbage collector."""
+    gc.set_threshold(20_000)
 
 
 class _Cold(Exception):
@@ -67,6 +73,7 @@ def _exercise(name: str, method: Method | None) -> str:
     """Use the shape on a tiny table, as `method` does or in every way."""
     import numpy as np
 
+    collect_rarely()
     X = np.random.default_rng(0).normal(size=(36, 3))
     y = X[:, 0] + X[:, 1] ** 2 > 0.7
     models = [each.classifier(representation=name) for each in ([method] if method else Method)]
