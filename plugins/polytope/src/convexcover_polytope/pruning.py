@@ -15,8 +15,8 @@ def prune(faces: Floats, batch: Batch, price: float) -> Floats:
     faces, heights = faces.copy(), heights_of(faces, batch.points)
     while True:
         is_used, regions = used(faces), heights.max(axis=0)
-        is_top = heights == regions
-        lowered = np.where(is_top, -UNUSED, heights).max(axis=0)
+        is_top = (heights == regions).astype(np.float32)  # products are quicker than `where`
+        lowered = (heights - UNUSED * is_top).max(axis=0)
         classes = regions.min(axis=0)
         rises = _rises(classes, np.minimum(lowered, classes), batch)
         costs = np.where(is_used & (is_used.sum(axis=0) > 1), np.vecdot(is_top, rises), np.inf)
