@@ -7,6 +7,7 @@ from sklearn.datasets import load_iris
 
 import convexcover as cc
 from convexcover.registry import default_registry
+from convexcover.toolkit import tolerance
 from convexcover.verify import check_representation, parametrize_with_laws, replay
 from convexcover_blocks import (
     BallRegion,
@@ -166,3 +167,9 @@ def test_the_support_of_a_tiny_flat_octagon_where_hundreds_of_faces_meet():
 )
 def test_a_region_can_be_made_from_lists(region):
     assert region.directed_distance([[3, 0]]) == pytest.approx([2])
+
+
+def test_a_hull_far_wider_than_its_points_contains_nothing_beyond_their_tolerance():
+    Z = np.array([np.zeros(40), np.ones(40)])
+    beyond = Z[1] + 2 * tolerance(Z) / 40**0.5
+    assert L1Ball().enclose(Z).contains([*Z, beyond]).tolist() == [True, True, False]

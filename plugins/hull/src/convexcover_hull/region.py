@@ -47,7 +47,9 @@ class HullRegion:
         return distances
 
     def contains(self, X: FloatArray) -> BoolArray:
-        return self.outside_distance(X) <= tolerance(self.vertices)
+        # Far less than τ of the vertices, since a shape may put those far beyond its points.
+        within = tolerance(self.vertices - self._center) / 100 + tolerance(self._center[np.newaxis])
+        return self.outside_distance(X) <= within
 
     def relative_depth(self, X: FloatArray) -> FloatArray:
         """1 at the mean of the vertices, falling linearly to 0 at the boundary."""
