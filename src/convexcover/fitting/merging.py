@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import attrs
 import numpy as np
+import pandas as pd
 
 from convexcover.fitting.dataset import Dataset
 from convexcover.protocol import FloatArray, IndexArray
@@ -65,7 +66,7 @@ def _merge(data: Dataset, cells: FloatArray) -> tuple[Dataset, IndexArray, Index
     """
     cells = np.ascontiguousarray(cells + 0.0)  # which turns -0.0 into 0.0
     rows_as_bytes = cells.view(np.dtype((np.void, cells[0].nbytes))).ravel()
-    spots = np.unique(rows_as_bytes, return_inverse=True)[1]
+    spots = pd.factorize(rows_as_bytes.astype(object))[0]
     keys = spots * len(data.classes) + data.labels
     _, first, party_of = np.unique(keys, return_index=True, return_inverse=True)
     order = first.argsort()
