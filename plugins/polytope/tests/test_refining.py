@@ -85,6 +85,14 @@ def test_label_noise_keeps_wrong_labels_from_pulling_the_faces():
     assert doubting > trusting + 0.01
 
 
+def test_a_faint_signal_in_every_column_is_kept():
+    rng = np.random.default_rng(0)
+    y, new = np.arange(400) % 2, np.arange(5000) % 2
+    X, X_new = (rng.normal(0.2 * each[:, None], size=(len(each), 200)) for each in (y, new))
+    best = NearestCentroid().fit(X, y).score(X_new, new)
+    assert accuracy(*refined(X, y, Polytope(ridge=15)), X_new, new) > best - 0.015
+
+
 def test_a_fit_keeps_no_region_twice():
     model = cc.SubclassClassifier(Polytope(single=True), refine=True, random_state=0)
     assert len(model.fit(*ring(300)).regions_) == 2

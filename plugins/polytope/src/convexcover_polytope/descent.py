@@ -21,6 +21,9 @@ DOUBLING_LENGTH = 30.0
 SHARPNESS = 1.0, 4.0
 #: Labels are doubted in full only after this share of the steps, since at first all look wrong.
 DOUBT_FROM = 1 / 3
+#: The group lasso's share of the penalty. It fades with fewer rows for each column than this,
+#: which cannot tell a useless column from a faint one.
+LASSO, ROWS_A_COLUMN = 0.5, 10
 #: Steps are damped along this many principal axes, down to this share of the mean variance.
 AXES, VARIANCE_FLOOR = 48, 0.5
 #: No row counts as farther from the centre than this many times the bulk of them.
@@ -56,6 +59,7 @@ class Descent:
         d, shares = X.shape[1], np.bincount(y, self._weights)
         wanted = max(BATCH_ROWS, ROWS_A_CLASS * len(shares), ROWS_A_ROOT * math.isqrt(len(X)))
         self._batch_size = min(wanted, len(X))
+        self._lasso = LASSO * min(1, len(X) / d / ROWS_A_COLUMN) ** 2
         self._floor = label_noise / (1 - label_noise) / len(shares)
         self._imbalance = float(1 - shares.min() * len(shares)) ** 4
         # The rows of small classes are drawn more often, and are lighter for it.
@@ -90,7 +94,7 @@ class Descent:
                 layout,
                 self._preconditioner,
                 *self._batch(batches[steps]),
-                np.float32(penalty.ridge) * _column_shares(squares, penalty.sparse),
+                np.float32(penalty.ridge) * _column_shares(squares, penalty.sparse, self._lasso),
                 rates[steps] * (1 + self._imbalance * longest / DOUBLING_LENGTH),
                 np.float32(SHARPNESS[0] * (SHARPNESS[1] / SHARPNESS[0]) ** progress[start]),
                 np.float32(self._floor * min(1, progress[start] / DOUBT_FROM)),
@@ -142,9 +146,9 @@ def _principal_axes(points: Floats, rng: np.random.Generator) -> tuple[Floats, F
     return variances.clip(min=0), (basis @ turn).T
 
 
-def _column_shares(squares: Floats, sparse: bool) -> Floats:
+def _column_shares(squares: Floats, sparse: bool, lasso: float) -> Floats:
     """Return each column's share of the ridge: more if it is little used. Offsets get none."""
     use = np.sqrt(squares.sum(axis=0))
     use /= use.mean() or 1
     # Part plain ridge, and part a group lasso or the yet sharper penalty log ‖column‖.
-    return 0.3 + 0.7 / (np.square(use) + 0.02) if sparse else 0.5 + 0.5 / (use + 0.05)
+    return 0.3 + 0.7 / (np.square(use) + 0.02) if sparse else 1 - lasso + lasso / (use + 0.05)
