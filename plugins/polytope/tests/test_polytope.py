@@ -111,6 +111,12 @@ def test_the_support_at_the_tip_of_a_needle():
     assert needle.support([[1, 0], [1e-6, 2]]) == pytest.approx([1e6, 2])
 
 
+@pytest.mark.parametrize("tilt", [0, 1e-15, 1e-13, 1e-11, 1e-8, 1e-5, 1e-3])
+def test_the_support_of_a_slab_whose_faces_are_all_but_parallel(tilt):
+    slab = PolytopeRegion([[0.6, 0.8], [-0.6 - tilt, -0.8]], [5, 2])
+    assert slab.support(slab.normals) == pytest.approx([5, 2], abs=1e-6)
+
+
 def test_an_empty_polytope_has_no_nearest_point():
     with pytest.raises(ValueError, match="empty"):
         PolytopeRegion([[1, 0], [-1, 1], [-1, -1]], [0, -1, -1]).project([[3, 3]])

@@ -7,6 +7,8 @@ from convexcover_polytope.active_set import move_to_nearest
 
 #: A direction counts as a positive combination of the normals if it misses by this share.
 IN_CONE = 1e-9
+#: Faces at a smaller angle meet too far off for that point to stand for the region.
+PARALLEL = 1e-4
 #: Faces are moved out by this share of the size of the coordinates.
 ROOM = 1e-13
 #: The point nearest to one that is this many times farther off than the region is wide, is the
@@ -25,7 +27,7 @@ def greatest_heights(
 ) -> FloatArray:
     """Return the greatest direction · x, which is finite just within the cone of the normals."""
     # Seen from one of its points, the region is as well scaled wherever it lies.
-    near: FloatArray = np.linalg.lstsq(normals, offsets)[0].astype(np.float64)
+    near: FloatArray = np.linalg.lstsq(normals, offsets, PARALLEL)[0].astype(np.float64)
     origin = nearest_point(normals, offsets, near)
     depths = (offsets - normals @ origin).clip(min=0)
     heights, lengths = directions @ origin, np.linalg.norm(directions, axis=1)
