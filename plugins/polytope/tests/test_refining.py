@@ -93,6 +93,13 @@ def test_a_faint_signal_in_every_column_is_kept():
     assert accuracy(*refined(X, y, Polytope(ridge=15)), X_new, new) > best - 0.015
 
 
+def test_the_boundary_of_a_rare_class_lies_in_the_middle_of_the_empty_space():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(40_008, 4)), (np.arange(40_008) < 8).astype(int)
+    X[:8, 0] = rng.uniform(9, 11, 8)
+    assert accuracy(*refined(X, y, Polytope()), [[6, 0, 0, 0], [7, 0, 0, 0]], [0, 1]) == 1
+
+
 def test_a_fit_keeps_no_region_twice():
     model = cc.SubclassClassifier(Polytope(single=True), refine=True, random_state=0)
     assert len(model.fit(*ring(300)).regions_) == 2

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pandas.api import types
+from scipy.sparse import issparse
 from sklearn.utils import check_array
 
 
@@ -16,7 +17,7 @@ def as_columns(X: Any) -> Any:
         X = pd.DataFrame({column.name: _from_polars(column) for column in X.get_columns()})
     elif hasattr(X, "column_names") and hasattr(X, "to_pandas"):  # Arrow
         X = X.to_pandas()
-    elif isinstance(X, Mapping):  # columns by name, or else the cells of one row
+    elif isinstance(X, Mapping) and not issparse(X):  # columns by name, or one row's cells
         X = pd.DataFrame(X if any(map(types.is_list_like, X.values())) else [X])
     elif isinstance(X, list | tuple) and X and all(isinstance(row, Mapping) for row in X):
         X = pd.DataFrame(list(X))
