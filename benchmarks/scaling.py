@@ -66,6 +66,7 @@ def second_worker():
         "SubclassClassifier, hulls": (cc.SubclassClassifier("hull", algorithm="nearest"), 12_000),
         "SubclassClassifierCV": (cc.SubclassClassifierCV(), 2000),
         "SubclassClassifierCV, large": (cc.SubclassClassifierCV(), 50_000),
+        "SubclassClassifierCV, hulls": (cc.SubclassClassifierCV("hull"), 2000),
     }
     table = {}
     for label, (model, n) in jobs.items():

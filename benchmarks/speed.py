@@ -108,6 +108,7 @@ def lists(folder):
 
 RACES = {
     "small-balls": lambda folder: balls(folder, BALLS_SMALL),
+    "1000-balls": lambda folder: balls(folder, dict.fromkeys(BALLS_LARGE, 1000)),
     "balls": lambda folder: balls(folder, BALLS_LARGE),
     "boxes": boxes,
     "ellipsoids": ellipsoids,
