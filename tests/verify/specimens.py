@@ -797,9 +797,7 @@ class SeparateForgetsAPoint(OpenBox):
 
 
 @breaks("separated-regions")
-class SavesOnlyClosedBoxes(PlainBox):
-    separate = staticmethod(OpenBox().separate)
-
+class SavesOnlyClosedBoxes(OpenBox):
     def to_arrays(self, region):
         return {"ends": np.nan_to_num([region.lower, region.upper], posinf=0, neginf=0)}
 
