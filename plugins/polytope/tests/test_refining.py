@@ -133,4 +133,4 @@ def test_the_slopes_are_those_of_the_loss():
     step, slopes = 1e-6 * rng.normal(size=heights.shape), heights.copy()
     differentiate(slopes, Layout.of(is_used, 20), labels, weights, np.float32(1e6), np.float32(0))
     expected = (loss(heights + step) - loss(heights - step)) / 2
-    assert (slopes * step).sum() == pytest.approx(expected, rel=1e-3)
+    assert (slopes * step).sum() == pytest.approx(expected, rel=1e-4)
