@@ -22,7 +22,7 @@ def rough_distance(region: Region, X: FloatArray, looseness: float = 0.0) -> Flo
     # hasattr, because isinstance of a protocol takes longer than measuring a few points.
     if hasattr(region, "outside_distance"):
         return _ask(region, "outside_distance", X, looseness)
-    return _ask(region, "directed_distance", X)
+    return measure(region, X)
 
 
 def _ask(region: Region, method: str, X: FloatArray, *options: float) -> FloatArray:

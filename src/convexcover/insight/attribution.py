@@ -40,17 +40,17 @@ def centres(model: CoverModel, regions: IndexArray) -> FloatArray:
 
 def importances(model: CoverModel) -> FloatArray:
     """Share out the distances from the centres of regions to rival regions, (n_columns,)."""
-    largest = np.argsort(-model.sizes, kind="stable")[:MOST_REGIONS]
-    points, sizes, labels = centres(model, largest), model.sizes[largest], model.labels[largest]
-    totals = np.zeros(len(model.schema.names))
+    sizes, labels = model.sizes, model.labels
+    largest = np.argsort(-sizes, kind="stable")[:MOST_REGIONS]
+    points, totals = centres(model, largest), np.zeros(len(model.schema.names))
     # Each class's largest region is a rival, even if many of another class are larger.
-    firsts = [np.argmax(model.sizes * (model.labels == label)) for label in np.unique(model.labels)]
+    firsts = [np.argmax(sizes * (labels == label)) for label in np.unique(labels)]
     for rival in np.union1d(largest, firsts).tolist():
-        if (others := labels != model.labels[rival]).any():
+        if (others := labels[largest] != labels[rival]).any():
             parts = column_parts(model, points[others], rival)
             parts += _mean_strays(model, largest[others], rival)
             parts[parts.sum(axis=1) <= model.region_set.slack**2] = 0
-            totals += model.sizes[rival] * sizes[others] @ as_shares(parts)
+            totals += sizes[rival] * sizes[largest[others]] @ as_shares(parts)
     return as_shares(totals)
 
 

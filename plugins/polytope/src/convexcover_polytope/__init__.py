@@ -120,7 +120,8 @@ class Polytope:
 
     def variants(self) -> list["Polytope"]:
         """Try the next ridge up and down, what suits clean data or noisy data, and sparsity."""
-        stronger, weaker = ([r for r in RIDGES if side * (r - self.ridge) > 0] for side in (1, -1))
+        stronger = [ridge for ridge in RIDGES if ridge > self.ridge]
+        weaker = [ridge for ridge in RIDGES if ridge < self.ridge]
         changes: list[dict[str, Any]] = [{"ridge": ridge} for ridge in stronger[:1] + weaker[-1:]]
         # Only data that bear a weak ridge can bear more faces.
         if self.ridge < Polytope().ridge:

@@ -147,7 +147,7 @@ def _principal_axes(points: Floats, rng: np.random.Generator) -> tuple[Floats, F
 
 
 def _column_shares(squares: Floats, sparse: bool, lasso: float) -> Floats:
-    """Return each column's share of the ridge: more if it is little used. Offsets get none."""
+    """Return each column's share of the ridge: more if it is little used."""
     use = np.sqrt(squares.sum(axis=0))
     use /= use.mean() or 1
     # Part plain ridge, and part a group lasso or the yet sharper penalty log ‖column‖.
